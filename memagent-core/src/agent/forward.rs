@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::models::Choice;
 use super::thread::Thread;
-use super::{Agent, prompt};
+use super::{Agent, keyless, prompt};
 use crate::traits::chat::openai::{Translation, role_of, text_of};
 use crate::{Completion, Forwarded, Ingest, MemoryApi, Recall, Result, Role, limits};
 
@@ -115,6 +115,7 @@ impl Agent {
             // An image alone says nothing to search with, and still deserves the profile.
             None => prompt::query("hello", &[]),
         };
+        let question = query.text.clone();
         let recall = match (remembering, choice) {
             (Remembering::Off, _) => Recall::default(),
             (_, Some(_)) => memory.recall(query).await?,
@@ -122,7 +123,10 @@ impl Agent {
         };
         let answer = match choice {
             Some(choice) => ask(choice, body, &recall).await?,
-            None => answer_without_model(&body, &recall),
+            None => {
+                let zone = memory.timezone().unwrap_or_default();
+                answer_without_model(&body, keyless::reply(&recall, &question, zone))
+            }
         };
         // Queued before the first chunk, since clients may hang up as soon as they have the text.
         if let Some((newest, earlier)) = thread.spoken.split_last()
@@ -210,8 +214,8 @@ fn with_block(mut body: Map<String, Value>, block: &str) -> Map<String, Value> {
     body
 }
 
-fn answer_without_model(body: &Map<String, Value>, recall: &Recall) -> Forwarded {
-    let completion = Completion::new(prompt::without_model(recall));
+fn answer_without_model(body: &Map<String, Value>, reply: String) -> Forwarded {
+    let completion = Completion::new(reply);
     let translation = Translation::new(body, NO_MODEL);
     if translation.is_stream() {
         translation.stream(completion.into_chunks())

@@ -1,6 +1,7 @@
 //! A chat agent that recalls before it replies and saves what it learns.
 
 mod forward;
+mod keyless;
 mod models;
 mod prompt;
 mod run;

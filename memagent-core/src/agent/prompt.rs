@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use chrono::{DateTime, Utc};
 
+use super::keyless;
 use crate::text::clip;
 use crate::{Ingest, Kind, Masker, Message, Query, Recall, Role, Zone, limits};
 
@@ -17,8 +18,6 @@ const EXTRACTION_CONTEXT: usize = 6;
 /// How much of a message is masked: more than is kept, so that a secret which this cut parts from
 /// its label goes with the next cut.
 const MASKED_BYTES: usize = 2 * limits::TEXT_BYTES;
-/// How every reply of an agent without a model opens.
-const NO_MODEL: &str = "No chat model is configured, so I can remember but not converse.";
 
 /// Searches by the newest message, which those before it only explain.
 pub(super) fn query(message: &str, history: &[Message]) -> Query {
@@ -59,7 +58,7 @@ pub(super) fn masked(role: Role, text: &str, masker: &dyn Masker) -> Message {
 /// Returns what the user and a model said. A reply without a model is only a list of memories.
 fn spoken(history: &[Message]) -> impl DoubleEndedIterator<Item = &Message> {
     history.iter().filter(|it| match it.role {
-        Role::Assistant => !it.content.trim_start().starts_with(NO_MODEL),
+        Role::Assistant => !it.content.trim_start().starts_with(keyless::OPENING),
         role => role == Role::User,
     })
 }
@@ -112,15 +111,6 @@ pub(super) fn fill(template: &str, user_info: &str, time: &str) -> String {
     parts.concat().trim_end().to_owned()
 }
 
-/// Answers for an agent that has no model.
-pub(super) fn without_model(recall: &Recall) -> String {
-    let recalled = match recall.context() {
-        "" => "I recall nothing about this yet.".to_owned(),
-        context => format!("This is what I recall:\n\n{context}"),
-    };
-    format!("{NO_MODEL} {recalled}")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -149,7 +139,8 @@ mod tests {
     #[test]
     fn a_reply_without_a_model_is_no_context() {
         let said = Message::user("The gate code changes on Fridays.");
-        let history = [said.clone(), Message::assistant(without_model(&Recall::default()))];
+        let reply = keyless::reply(&Recall::default(), &said.content, Zone::default());
+        let history = [said.clone(), Message::assistant(reply)];
         let message = "Please remember that.";
         assert_eq!(extraction(message, &history).history, std::slice::from_ref(&said));
         assert_eq!(query(message, &history).history, [said]);

@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::models::Choice;
 use super::tool::ToolOutput;
 use super::upsert::{self, Host};
-use super::{Agent, Reply, ReplyEvent, Saving, Turn, prompt};
+use super::{Agent, Reply, ReplyEvent, Saving, Turn, keyless, prompt};
 use crate::{
     ChatMessage, ChatRequest, Chunk, Chunks, Completion, Error, Fault, Finish, Ingest, Kind,
     MemoryApi, Message, Query, Recall, Remembered, Result, Role, ToolCall, ToolChoice, ToolSpec,
@@ -95,21 +95,22 @@ impl Run {
         memory: &'a dyn MemoryApi,
     ) -> impl Stream<Item = Result<ReplyEvent>> + Send + 'a {
         try_stream! {
-            yield ReplyEvent::Memories {
-                session_id: self.reply.session_id.clone(),
-                model: self.reply.model.clone(),
-                memories_used: self.reply.memories_used.clone(),
-            };
-            if let Some(choice) = self.choice.clone() {
-                for await text in self.converse(&choice, memory) {
-                    yield ReplyEvent::Delta(text?);
+                    yield ReplyEvent::Memories {
+                        session_id: self.reply.session_id.clone(),
+                        model: self.reply.model.clone(),
+                        memories_used: self.reply.memories_used.clone(),
+                    };
+                    if let Some(choice) = self.choice.clone() {
+                        for await text in self.converse(&choice, memory) {
+                            yield ReplyEvent::Delta(text?);
+                        }
+                    } else {
+                        let related = memory.recall(prompt::related(self.query())).await?;
+                        let zone = self.turn.timezone.or(memory.timezone()).unwrap_or_default();
+        self.reply.text = keyless::reply(&related, &self.query().text, zone);
+                        yield ReplyEvent::Delta(self.reply.text.clone());
+                    }
                 }
-            } else {
-                let related = memory.recall(prompt::related(self.query())).await?;
-                self.reply.text = prompt::without_model(&related);
-                yield ReplyEvent::Delta(self.reply.text.clone());
-            }
-        }
     }
 
     /// Asks the model, and runs its tools, until it has answered. Yields the answer's text.

@@ -172,7 +172,7 @@ impl<'m> Bullet<'m> {
 }
 
 /// Returns where the first stretch of `width` bytes with the most of the query's terms starts.
-fn best_stretch(text: &str, query: &str, width: usize) -> usize {
+pub(crate) fn best_stretch(text: &str, query: &str, width: usize) -> usize {
     let asked: FxHashSet<_> = terms(query).into_iter().collect();
     let matches = |&start: &usize| {
         let found = terms(&text[start..text.floor_char_boundary(start + width)]).into_iter();

@@ -11,7 +11,7 @@ pub(crate) mod findings;
 mod focus;
 pub(crate) mod follow_up;
 pub(crate) mod lexicon;
-mod lines;
+pub(crate) mod lines;
 pub(crate) mod names;
 mod past;
 pub(crate) mod plan;
