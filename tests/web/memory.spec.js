@@ -188,6 +188,30 @@ test("Smart Forget asks before it erases, and its report outlives the dialog", a
   await expect(app.dialog.getByRole("listitem").first()).toContainText("Erasedok thanks");
 });
 
+test("Smart Forget erases only what it showed, as it showed it, and leaves messages", {
+  tag: "@postgres",
+}, async ({ app }) => {
+  const stale = { importance: 0.05, expires_at: LONG_AGO, revise: false };
+  const unseen = await app.remember("ok thanks", { ...stale, expires_at: null });
+  const pinned = await app.remember("lol sure", stale);
+  const kept = await app.remember("I'm allergic to peanuts", { ...stale, importance: 0.8 });
+  const { facts } = await app.api("POST", "/ingest", { messages: [{ content: "I keep bees." }] });
+  await app.api("PATCH", `/memory/${facts[0].id}`, { importance: 0.05, expires_at: LONG_AGO });
+  await app.open();
+  await app.button("Smart Forget").click();
+  await expect(app.button("Erase 2 facts")).toBeVisible();
+
+  await app.api("PATCH", `/memory/${unseen.id}`, { expires_at: LONG_AGO });
+  for (const { id } of [pinned, kept])
+    await app.api("PATCH", `/memory/${id}`, { expires_at: null });
+  await app.button("Erase 2 facts").click();
+  await expect(app.dialog).toContainText("Erased1Kept0");
+  await expect(app.dialog).toContainText("2 facts had changed since the review");
+  expect(await app.stored()).toEqual(["I'm allergic to peanuts", "lol sure", "ok thanks"]);
+  expect(await app.stored("?kind=message")).toEqual(["I keep bees."]);
+  expect((await app.api("GET", `/memory/${kept.id}`)).expires_at).toBeNull();
+});
+
 test("the panel picks up what another client stores", async ({ app, page }) => {
   await page.clock.install();
   await app.open();

@@ -21,6 +21,12 @@ export interface Memory {
   sources: string[];
   scope: string | null;
   shared: boolean;
+  metadata: Record<string, unknown>;
+}
+
+/** A fact after "Both are true", with the one that its previous version became. */
+export interface Split extends Memory {
+  earlier: Memory;
 }
 
 export interface ScorePart {

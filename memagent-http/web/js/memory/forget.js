@@ -1,21 +1,29 @@
 /** The dialog for smart forget, which says what it would erase before it erases anything. */
 
-/** @import { Decision, Forgotten } from "../wire.js" */
+/** @import { Decision, Forgotten, Memory } from "../wire.js" */
 import { count } from "../format.js";
-import { call } from "../http.js";
+import { call, first } from "../http.js";
+import { newId } from "../id.js";
+import { here, nameOf } from "../place.js";
 import { openDialog } from "../ui/dialog.js";
 import { button, fill, h } from "../ui/dom.js";
 import { actionButton, errorSlot, toast, waiting } from "../ui/feedback.js";
 import { titled } from "../ui/listing.js";
 import { stats } from "../ui/stats.js";
 import { memoryChanged } from "./changes.js";
-import { inAWeek } from "./life.js";
-import { callOn } from "./one.js";
+import { inAWeek, lifeOf } from "./life.js";
+import { callOn, current } from "./one.js";
 
 const BATCH_SIZE = 20;
+/** The sizes to try, up to the most that the server reviews at once. */
+const BATCH_SIZES = [BATCH_SIZE, 100, 1000];
+/** The metadata key that singles out the facts to erase. */
+const MARK = "smart_forget";
+const REACH = here.scope === null && !here.shared ? ", outside its scopes" : "";
 const ABOUT =
-  "Each expired fact is either erased or kept for another week. Other facts are not touched, " +
-  "and kept messages stay, even those that an erased fact came from.";
+  `This reviews the expired facts in ${nameOf(here)}${REACH}. Each is either erased or kept for ` +
+  "another week. Other facts are not touched, and kept messages stay, even those that an erased " +
+  "fact came from.";
 const PROPOSED = { DELETE: "Erase", KEEP: "Keep" };
 const DONE = { DELETE: "Erased", KEEP: "Kept" };
 
@@ -52,19 +60,53 @@ function report(decisions, words) {
   ];
 }
 
+/** @param {Memory} fact */
+function isExpired({ expires_at }) {
+  return lifeOf(expires_at).stage === "expired";
+}
+
 /**
- * A model may judge differently the second time, so what it offered to keep is renewed first and
- * only the rest is reviewed again.
+ * Asks for verdicts, and changes nothing. From the general memory the server reviews every scope,
+ * so their facts are left out here, and a batch that held nothing else is widened.
+ * @returns {Promise<Decision[]>}
+ */
+async function review() {
+  /** @type {{items: Memory[]}} */
+  const { items } = await first("memories", { kind: "fact" }, Infinity);
+  if (!items.some(isExpired)) return [];
+  const ids = new Set(items.map(({ id }) => id));
+  for (const size of BATCH_SIZES) {
+    /** @type {Forgotten} */
+    const { decisions } = await call("DELETE", `forget?batch_size=${size}&dry_run=true`);
+    const own = decisions.filter(({ id }) => ids.has(id));
+    if (own.length > 0 || decisions.length < size) return own.slice(0, BATCH_SIZE);
+  }
+  throw new Error("Too many facts have expired in your scopes. Use Smart Forget there first.");
+}
+
+/**
+ * Carries out a review, but not on a fact that was reworded, renewed or deleted since.
+ *
+ * `DELETE /forget` would choose and judge its facts afresh, and a delete by id would take their
+ * messages too. So the facts to erase are marked, and then cleared by that mark.
  * @param {Decision[]} proposal
+ * @returns {Promise<Decision[]>} Those that were carried out, the erased first.
  */
 async function carryOut(proposal) {
-  const kept = judged(proposal, "KEEP");
-  for (const fact of kept) await callOn("PATCH", fact, "", { expires_at: inAWeek() });
-  const rest = proposal.length - kept.length;
-  if (rest === 0) return kept;
-  /** @type {Forgotten} */
-  const { decisions } = await call("DELETE", `forget?batch_size=${rest}`);
-  return [...decisions, ...kept];
+  const mark = newId();
+  /** @type {Decision[]} */
+  const done = [];
+  for (const decision of proposal) {
+    const [fact] = await current([decision]);
+    if (!fact || !isExpired(fact) || fact.content !== decision.content) continue;
+    const metadata = { ...fact.metadata, [MARK]: mark };
+    const change = decision.verdict === "KEEP" ? { expires_at: inAWeek() } : { metadata };
+    await callOn("PATCH", fact, "", change);
+    done.push(decision);
+  }
+  const erased = judged(done, "DELETE");
+  if (erased.length > 0) await call("DELETE", "memories", { where: { [MARK]: { eq: mark } } });
+  return [...erased, ...judged(done, "KEEP")];
 }
 
 export function smartForget() {
@@ -85,15 +127,11 @@ export function smartForget() {
 
   async function propose() {
     fill(outcome, waiting("Reviewing expired facts…"));
-    /** @type {Forgotten} */
-    const { decisions } = await call(
-      "DELETE",
-      `forget?batch_size=${BATCH_SIZE}&dry_run=true`,
-    ).finally(() => outcome.replaceChildren());
+    const decisions = await review().finally(() => outcome.replaceChildren());
     if (decisions.length === 0) {
       return fill(
         outcome,
-        h("p", { class: "note" }, "Nothing has expired, so there is nothing to review."),
+        h("p", { class: "note" }, "Nothing has expired here, so there is nothing to review."),
       );
     }
     const isWhole = decisions.every(({ reviewed }) => reviewed);
@@ -121,7 +159,9 @@ export function smartForget() {
       fill(actions, close, again);
     });
     last.hidden = true;
-    fill(outcome, ...report(lastReport, DONE));
+    const spared = proposal.length - lastReport.length;
+    const note = `${count(spared, "fact")} had changed since the review, and nothing was done to ${spared === 1 ? "it" : "them"}.`;
+    fill(outcome, spared > 0 && h("p", { class: "note" }, note), ...report(lastReport, DONE));
     if (!dialog.open) toast("Smart Forget has finished. Open it again for its report.");
   }
 }
