@@ -32,6 +32,9 @@ test("the tour learns, recalls and revises without touching real facts", async (
   await play(3);
   await expect(app.turns.last()).toContainText(/Revised.*Lisbon.*Berlin/);
   await app.expectAccessible();
+  await app.button("History", app.card("Berlin")).click();
+  await expect(app.dialog).toContainText(/Lisbon.*Learnt from a message/);
+  await app.button("Close").click();
 
   await steps.last().getByRole("button").click();
   await app.button("Clear", app.dialog).click();
@@ -122,4 +125,41 @@ test("chat and Copy work on plain HTTP under any host name", async ({ app, page 
   await app.button("Copy", turn).click();
   await expect(app.button("Copied")).toBeVisible();
   expect(await app.pasted()).toContain("No chat model");
+});
+
+test("failed messages go back to the box when the chat is cleared", async ({
+  app,
+  page,
+  expectedFailures,
+}) => {
+  expectedFailures.push("ERR_FAILED");
+  await app.open();
+  await page.route("**/chat", (route) => route.abort());
+  for (const control of ["New Session", "Clear Chat"]) {
+    for (const message of ["one", "two"]) {
+      await expect((await app.say(message)).getByRole("alert")).toBeVisible();
+    }
+    await app.messageBox.fill("three");
+    await app.button(control).click();
+    await expect(app.turns).toHaveCount(0);
+    await expect(app.messageBox).toHaveValue("one\n\ntwo\n\nthree");
+  }
+  await page.reload();
+  await expect(app.messageBox).toHaveValue("one\n\ntwo\n\nthree");
+});
+
+test("a reply without a model is plain lines of what is remembered", async ({ app }) => {
+  const at = "2024-03-05T10:00:00+13:00";
+  const messages = [
+    { content: "Hello there", at },
+    { content: "Why do bees swarm in spring?", at },
+  ];
+  await app.api("POST", "/ingest", { session_id: "s1", messages });
+  await app.remember("I keep bees.", { at, context: "a chat about hobbies" });
+  await app.open();
+  const turn = await app.settled(await app.say("What about bees?"));
+  const lines = await turn.locator(".reply-text li").allTextContents();
+  expect(lines).toContain("I keep bees. (noted on 5 March 2024)");
+  expect(lines).toContain("On 5 March 2024, you said “Why do bees swarm in spring?”");
+  await expect(turn.locator(".reply-text")).not.toContainText(/\[|User:|Recorded:/);
 });

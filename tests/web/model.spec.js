@@ -59,6 +59,47 @@ test("Stop and New Session end a reply, and its message is still remembered", as
   expect((await app.stored("?kind=message")).filter((it) => it.includes("bees"))).toHaveLength(1);
 });
 
+test("a conversation that is deleted while a reply streams stays deleted", {
+  tag: "@postgres",
+}, async ({ app, model }) => {
+  model.judgements.facts = ["My van is green."];
+  await app.open();
+  const opening = await app.say("Hello");
+  (await model.next()).end("Hi.");
+  await app.settled(opening);
+  const turn = await app.say("My van is green.");
+  (await model.next()).write("Half a");
+  await expect(turn).toContainText("Half a");
+
+  await app.button("Conversations").click();
+  await app.button("Delete Hello").click();
+  await app.button("Delete", app.dialog).click();
+  await expect(app.turns).toHaveCount(0);
+  // A message is stored together with its facts, so by now it would be back.
+  await expect.poll(() => app.stored()).toEqual(["My van is green."]);
+  await expect.poll(() => app.stored("?kind=message")).toEqual([]);
+  await expect(app.dialog.getByText("None yet")).toBeVisible();
+});
+
+test("a message that was not remembered goes back to the box with its chat", async ({
+  app,
+  model,
+}) => {
+  model.judgements.refuses = true;
+  await app.open();
+  const turn = await app.say("I keep bees.");
+  (await model.next()).end("Lovely.");
+  await expect(turn.getByRole("alert")).toContainText("This message was not remembered");
+  await app.button("Clear Chat").click();
+  await expect(app.messageBox).toHaveValue("I keep bees.");
+
+  const next = await app.say("My van is green.");
+  (await model.next()).write("Half a");
+  await expect(next).toContainText("Half a");
+  await app.button("New Session").click();
+  await expect(app.messageBox).toHaveValue("My van is green.");
+});
+
 test("what the user chose while a reply arrived outlasts its extraction", async ({
   app,
   page,
@@ -105,6 +146,12 @@ test("a model's revision shows old and new, with its reason, and can be split", 
   await expect(turn).toContainText("Both are kept");
   await expect(app.cards).toHaveCount(2);
   expect(await app.stored()).toEqual([after, before]);
+
+  await expect(app.card("bicycle").locator(".why")).toBeHidden();
+  await expect(app.card("tram")).toContainText("Recalled #1");
+  await app.button("1 memory recalled", turn).click();
+  await expect(app.cards).toHaveText([/by tram.*Recalled #1/]);
+  await expect(app.cards).not.toContainText("It then read");
 });
 
 test("Add names what it revised, and Undo takes back only that", async ({ app, page, model }) => {

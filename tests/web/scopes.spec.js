@@ -67,3 +67,44 @@ test("shared knowledge is managed on its own page, and end users only recall it"
   await expect(page.getByText("Nothing is shared yet")).toBeVisible();
   expect(await app.stored()).toEqual(["I keep bees"]);
 });
+
+test("Smart Forget names the part on screen, and acts on no other", async ({ app }) => {
+  const stale = { importance: 0.05, expires_at: "2020-01-01" };
+  // More than a batch of them comes before the general memory's.
+  for (let n = 0; n < 21; n++) await app.remember("ok thanks", { ...stale, scope: `work/${n}` });
+  await app.remember("lol sure", stale);
+  await app.remember("hm right", { ...stale, shared: true });
+
+  for (const { query, name, fact } of [
+    { query: "", name: "your memory, outside its scopes", fact: /lol sure/ },
+    { query: "?scope=work/3", name: "the scope work/3 of your memory", fact: /ok thanks/ },
+    { query: "?shared=true", name: "the shared knowledge", fact: /hm right/ },
+  ]) {
+    await app.open({ query });
+    await app.button("Smart Forget").click();
+    await expect(app.dialog.getByRole("listitem")).toHaveText([fact]);
+    await expect(app.dialog).toContainText(`expired facts in ${name}.`);
+    await app.button("Erase 1 fact").click();
+    await expect(app.dialog).toContainText("Erased1");
+    expect(await app.stored(query)).toEqual([]);
+  }
+  expect(await app.stored("?scope=*")).toEqual(Array(20).fill("ok thanks"));
+});
+
+test("deleting a conversation leaves what its session said in other scopes", async ({ app }) => {
+  for (const scope of [undefined, "work", "home"]) {
+    const messages = [{ content: `Hello from ${scope ?? "nowhere"}` }];
+    await app.api("POST", "/ingest", { session_id: "s1", scope, messages });
+  }
+  for (const { query, title } of [
+    { query: "?scope=home", title: "Hello from home" },
+    { query: "", title: "Hello from nowhere" },
+  ]) {
+    await app.open({ query });
+    await app.button("Conversations").click();
+    await app.button(`Delete ${title}`).click();
+    await app.button("Delete", app.dialog).click();
+    await expect(app.dialog.getByText("None yet")).toBeVisible();
+  }
+  expect(await app.stored("?scope=*&kind=message")).toEqual(["Hello from work"]);
+});

@@ -2,14 +2,17 @@
 
 /** @import { ChatRequest, Me, Recalled } from "../wire.js" */
 /** @import { KeptTurn } from "./conversations.js" */
+/** @import { Queued } from "./exchange.js" */
 import { describe } from "../format.js";
 import { newId } from "../id.js";
+import { followSplits } from "../memory/changes.js";
 import { byId } from "../ui/dom.js";
 import { announce, toast } from "../ui/feedback.js";
 import { Composer } from "./composer.js";
 import { showConversations } from "./conversations.js";
 import { historyOf, queueStopped, storedBy, watch } from "./exchange.js";
 import { followEnd } from "./follow.js";
+import { track } from "./job.js";
 import { streamReply } from "./stream.js";
 import { Turn } from "./turn.js";
 
@@ -45,6 +48,9 @@ export class Chat {
       onStop: () => this.#replying?.stop.abort(),
     });
     this.#setSession(newId());
+    followSplits(() =>
+      this.#turns.flatMap(({ recalled, stored }) => [...(recalled ?? []), ...stored]),
+    );
 
     byId("new-session").addEventListener("click", () => this.newSession());
     byId("clear-chat").addEventListener("click", () =>
@@ -53,6 +59,7 @@ export class Chat {
     byId("conversations").addEventListener("click", () =>
       showConversations({
         onOpen: (session, turns) => this.#reopen(session, turns),
+        onDeleting: (session) => session === this.#session && this.#replying?.stop.abort(),
         onDeleted: (session) => session === this.#session && this.newSession(),
       }),
     );
@@ -121,8 +128,8 @@ export class Chat {
    * @param {string} text
    */
   #clear(title, text) {
-    for (const turn of this.#turns) {
-      if (!turn.isAnswered && turn !== this.#replying?.turn) this.#composer.release(turn);
+    for (const turn of this.#turns.toReversed()) {
+      if (turn.hasFailed) this.#composer.giveBack(turn);
     }
     this.#replying?.stop.abort();
     this.#setReplying(null);
@@ -153,7 +160,21 @@ export class Chat {
    * @param {Turn} turn
    * @param {string} [at] When a message that is sent again was typed.
    */
-  async #answer(turn, at) {
+  #answer(turn, at) {
+    const queued = this.#exchange(turn, at);
+    const ended = queued.then(
+      (it) => it !== null && watch(turn, it, (reason) => this.#lose(turn, reason)),
+    );
+    track({ session: this.#session, queued, ended });
+    return ended;
+  }
+
+  /**
+   * @param {Turn} turn
+   * @param {string} [at]
+   * @returns {Promise<Queued | null>} `null` if it failed.
+   */
+  async #exchange(turn, at) {
     /** @type {ChatRequest} */
     const request = {
       message: turn.message,
@@ -183,12 +204,15 @@ export class Chat {
       turn.finish(reply.truncated ? "truncated" : "whole");
       announce(`Reply: ${turn.text.answer}`);
       this.#composer.release(turn);
-      return watch(turn, reply.job_id, async (facts) => [...reply.memories_stored, ...facts]);
+      return {
+        jobId: reply.job_id,
+        factsOf: async (facts) => [...reply.memories_stored, ...facts],
+      };
     } catch (error) {
       if (stop.signal.aborted) return this.#keepStopped(turn, request);
       const Retry = async () => this.#retry(turn);
       turn.fail(describe(error), { Edit: async () => this.#withdraw(turn), Retry });
-      return false;
+      return null;
     } finally {
       if (this.#replying?.stop === stop) this.#setReplying(null);
     }
@@ -197,6 +221,7 @@ export class Chat {
   /**
    * @param {Turn} turn
    * @param {ChatRequest} request
+   * @returns {Promise<Queued | null>}
    */
   async #keepStopped(turn, request) {
     turn.finish("stopped");
@@ -205,12 +230,20 @@ export class Chat {
       // A reply without a model is a copy of memories, which must not outlive them.
       const { job_id } = await queueStopped(turn, request, this.#hasModel ? turn.text.answer : "");
       this.#composer.release(turn);
-      return watch(turn, job_id, () => storedBy(turn, request));
+      return { jobId: job_id, factsOf: () => storedBy(turn, request) };
     } catch (error) {
-      toast(`That message was not remembered, so it is back in the box. ${describe(error)}`);
-      this.#withdraw(turn);
-      return false;
+      this.#lose(turn, describe(error));
+      return null;
     }
+  }
+
+  /**
+   * @param {Turn} turn
+   * @param {string} reason
+   */
+  #lose(turn, reason) {
+    toast(`That message was not remembered, so it is back in the box. ${reason}`);
+    this.#withdraw(turn);
   }
 
   /** @param {Turn} turn */

@@ -1,14 +1,15 @@
 /** The dialog that lists kept conversations, to reopen or delete. */
 
 /** @import { Conversation, Memory } from "../wire.js" */
-import { count, dateTime, line } from "../format.js";
-import { call, first } from "../http.js";
+import { count, dateTime, describe, line } from "../format.js";
+import { call, first, hasStatus } from "../http.js";
 import { memoryChanged } from "../memory/changes.js";
 import { here, nameOf } from "../place.js";
 import { ask, openDialog } from "../ui/dialog.js";
 import { button, h } from "../ui/dom.js";
-import { actionButton, errorSlot } from "../ui/feedback.js";
+import { actionButton, errorSlot, toast } from "../ui/feedback.js";
 import { listing, titled } from "../ui/listing.js";
+import { savingsOf } from "./job.js";
 
 /** @typedef {{message: string, reply: string}} KeptTurn Either is empty if it was not kept. */
 
@@ -30,25 +31,74 @@ async function turnsOf(session_id) {
   return turns;
 }
 
-/** @param {Conversation} conversation */
-function deleteConversation({ session_id, title }) {
+/**
+ * Erases a session's messages in the place on screen. From the general memory the server would
+ * cover every scope, so the messages of a session that is also in one are erased singly.
+ * @param {string} session_id
+ */
+async function eraseHere(session_id) {
+  const everywhere = { kind: "message", session_id, scope: "*" };
+  /** @type {Memory[]} */
+  const all =
+    here.scope === null && !here.shared
+      ? (await first("memories", everywhere, Infinity)).items
+      : [];
+  if (all.every(({ scope }) => scope === null)) {
+    await call("DELETE", `conversations?${new URLSearchParams({ session_id })}`);
+    return;
+  }
+  for (const { id } of all.filter(({ scope }) => scope === null)) {
+    await call("DELETE", `memory/${id}`).catch((error) => {
+      if (!hasStatus(error, 404)) throw error;
+    });
+  }
+}
+
+/**
+ * Erases a conversation, along with those of its messages that are still on their way into memory.
+ * @param {string} session
+ * @param {() => void} onErased Called again if some of them had to be waited for.
+ */
+async function erase(session, onErased) {
+  const savings = savingsOf(session);
+  await Promise.all(savings.map(({ queued }) => queued));
+  await eraseHere(session);
+  onErased();
+  if (savings.length === 0) return;
+  // The server also queues a stopped turn by itself, and may do so after the erasure.
+  Promise.all(savings.map(({ ended }) => ended))
+    .then(() => eraseHere(session))
+    .then(onErased, (error) => toast(`Some of that conversation may remain. ${describe(error)}`));
+}
+
+/**
+ * @param {string} title
+ * @param {() => Promise<unknown>} action
+ */
+function askToDelete(title, action) {
   const warning = "Its messages go, and the facts learnt from them stay. This cannot be undone.";
   return ask({
     title: "Delete this conversation?",
     content: [h("blockquote", { dir: "auto" }, title), h("p", {}, warning)],
     verb: "Delete",
     destructive: true,
-    action: () => call("DELETE", `conversations?${new URLSearchParams({ session_id })}`),
+    action,
   });
 }
 
 /**
  * @param {object} listener
  * @param {(session: string, turns: KeptTurn[]) => void} listener.onOpen
+ * @param {(session: string) => unknown} listener.onDeleting Stops any reply in that session.
  * @param {(session: string) => unknown} listener.onDeleted
  */
-export function showConversations({ onOpen, onDeleted }) {
+export function showConversations({ onOpen, onDeleting, onDeleted }) {
   const errors = errorSlot();
+
+  function refresh() {
+    memoryChanged();
+    if (dialog.open) list.load();
+  }
 
   /** @param {Conversation} conversation */
   function row(conversation) {
@@ -60,10 +110,11 @@ export function showConversations({ onOpen, onDeleted }) {
       onOpen(session_id, turns);
     }
     async function remove() {
-      if (!(await deleteConversation(conversation))) return;
-      onDeleted(session_id);
-      memoryChanged();
-      list.load();
+      const action = () => {
+        onDeleting(session_id);
+        return erase(session_id, refresh);
+      };
+      if (await askToDelete(title, action)) onDeleted(session_id);
     }
     const removal = button("button quiet danger", remove, "Delete");
     removal.ariaLabel = `Delete ${title}`;

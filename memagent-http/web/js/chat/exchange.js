@@ -4,7 +4,6 @@
 /** @import { Turn } from "./turn.js" */
 import { call, first } from "../http.js";
 import { memoryChanged } from "../memory/changes.js";
-import { toast } from "../ui/feedback.js";
 import { jobEnd } from "./job.js";
 
 /** The server reads only this many earlier messages. */
@@ -66,23 +65,29 @@ export async function storedBy(turn, { session_id }) {
 }
 
 /**
+ * @typedef {object} Queued A turn that the server has.
+ * @property {string | null | undefined} jobId
+ * @property {(facts: Remembered[]) => Promise<Remembered[]>} factsOf Gives all that the turn stored.
+ */
+
+/**
  * Follows the job that stores a turn, and shows what came of it.
  * @param {Turn} turn
- * @param {string | null | undefined} jobId
- * @param {(facts: Remembered[]) => Promise<Remembered[]>} factsOf Gives all that the turn stored.
+ * @param {Queued} queued
+ * @param {(reason: string) => void} onLost Called if it fails once the turn has left the page.
  * @returns {Promise<boolean>} Whether the turn was remembered.
  */
-export async function watch(turn, jobId, factsOf) {
+export async function watch(turn, { jobId, factsOf }, onLost) {
   turn.showStoring();
   const job = jobId ? await jobEnd(jobId) : null;
   if (job?.status === "failed") {
     const reason = `This message was not remembered: ${job.reason}`;
     const Retry = async () => {
       await call("POST", `jobs/${jobId}/retry`);
-      watch(turn, jobId, factsOf);
+      watch(turn, { jobId, factsOf }, onLost);
     };
     if (turn.element.isConnected) turn.fail(reason, { Retry });
-    else toast(reason);
+    else onLost(String(job.reason));
     return false;
   }
   // A job gives its facts as they stand now, which may be as another message left them.

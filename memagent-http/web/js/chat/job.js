@@ -19,3 +19,24 @@ export async function jobEnd(id) {
     if (job === null || job?.status === "done" || job?.status === "failed") return job;
   }
 }
+
+/**
+ * @typedef {object} Saving A message on its way into memory.
+ * @property {string} session
+ * @property {Promise<unknown>} queued Settles once the page has nothing more to send for it.
+ * @property {Promise<unknown>} ended Settles once its job has ended.
+ */
+
+/** @type {Set<Saving>} */
+const savings = new Set();
+
+/** @param {Saving} saving */
+export function track(saving) {
+  savings.add(saving);
+  saving.ended.finally(() => savings.delete(saving));
+}
+
+/** @param {string} session */
+export function savingsOf(session) {
+  return [...savings].filter((saving) => saving.session === session);
+}

@@ -21,11 +21,15 @@ export class Turn {
   typedAt = new Date(now()).toISOString();
   /** Whether the reply has ended without failing, so that later turns can build on it. */
   isAnswered = false;
+  /** Whether it shows a failure, of its reply or of remembering it. */
+  hasFailed = false;
   /**
    * What went into the reply. It is not known for a conversation that was reopened.
    * @type {Recalled[] | null}
    */
   recalled = null;
+  /** @type {Remembered[]} */
+  stored = [];
   text = new ReplyText();
 
   #ending = h("p", { class: "reply-ending" });
@@ -74,6 +78,7 @@ export class Turn {
 
   /** Clears any earlier attempt and waits for text. */
   begin() {
+    this.hasFailed = false;
     this.text.show("");
     this.#problem.replaceChildren();
     this.#copy.hidden = true;
@@ -110,6 +115,7 @@ export class Turn {
    * @param {Record<string, () => Promise<unknown>>} remedies By the label of their buttons.
    */
   fail(reason, remedies) {
+    this.hasFailed = true;
     const controls = Object.entries(remedies).map(([label, remedy]) =>
       actionButton("button", null, remedy, label),
     );
@@ -120,6 +126,7 @@ export class Turn {
   }
 
   showStoring() {
+    this.hasFailed = false;
     if (this.#problem.contains(document.activeElement)) this.#body.focus({ preventScroll: true });
     this.#problem.replaceChildren();
     fill(this.#learnt, h("span", { class: "badge waiting" }, "Remembering…"));
@@ -130,6 +137,7 @@ export class Turn {
    * @param {number} leftOut
    */
   showStored(facts, leftOut) {
+    this.stored = facts;
     fill(this.#learnt, ...learnt(this.message, facts, leftOut));
     announce(Array.from(this.#learnt.children, (part) => part.textContent).join(". "));
   }

@@ -18,6 +18,7 @@ const SOURCES_SHOWN = 5;
 /** @type {Record<string, string>} */
 const REASONS = {
   stated: "Stored as it was said",
+  extracted: "Learnt from a message",
   edited: "Edited by hand",
   revised: "A newer statement replaced the one before",
   "restored by undo": "Brought back by Undo",

@@ -1,10 +1,10 @@
 /** A revision: its old and new text, and the two ways to overrule it. */
 
-/** @import { Memory, Remembered } from "../wire.js" */
+/** @import { Memory, Remembered, Split } from "../wire.js" */
 import { count } from "../format.js";
 import { fill, h, icon } from "../ui/dom.js";
 import { actionButton, errorSlot } from "../ui/feedback.js";
-import { memoryChanged } from "./changes.js";
+import { factSplit, memoryChanged } from "./changes.js";
 import { callOn } from "./one.js";
 
 /**
@@ -21,7 +21,9 @@ export async function overrule(shown, how) {
       `Nothing was done, because this fact has changed since. It now reads: ${content}`,
     );
   }
-  await callOn("POST", shown, `/${how}`);
+  /** @type {Split} */
+  const result = await callOn("POST", shown, `/${how}`);
+  if (how === "split") factSplit(result);
   memoryChanged();
 }
 
