@@ -9,9 +9,9 @@ use lru::LruCache;
 use sha2::{Digest, Sha256};
 
 use super::{one_each, timed};
-use crate::learn::history;
+use crate::learn::{history, outline};
 use crate::store::{Binding, Entry, Indexed};
-use crate::{Embedder, Error, Fault, Purpose, Result, Thresholds, UserId, Version, vector};
+use crate::{Embedder, Error, Fault, Purpose, Result, Role, Thresholds, UserId, Version, vector};
 
 const RECENT_VECTORS: NonZeroUsize = NonZeroUsize::new(1_024).unwrap();
 
@@ -115,11 +115,21 @@ impl Documents {
         user: &UserId,
         versions: Vec<Version>,
     ) -> Result<Vec<Indexed>> {
+        self.index_spoken(user, versions.into_iter().map(|it| (it, None)).collect()).await
+    }
+
+    /// Does the same for versions that each come with the role of their message, if they are one.
+    pub(super) async fn index_spoken(
+        &self,
+        user: &UserId,
+        versions: Vec<(Version, Option<Role>)>,
+    ) -> Result<Vec<Indexed>> {
         let mut known = HashMap::new();
         let (mut new_keys, mut new_texts) = (Vec::new(), Vec::new());
         let mut keys_of_versions = Vec::with_capacity(versions.len());
-        for version in &versions {
-            let texts = std::iter::once(&version.content).chain(&version.context);
+        for (version, role) in &versions {
+            let content = outline(&version.content, *role);
+            let texts = std::iter::once(&*content).chain(version.context.as_deref());
             let mut keys = Vec::new();
             for piece in texts.flat_map(|text| self.embedder.split(text)) {
                 let key = key(user, piece);
@@ -142,7 +152,7 @@ impl Documents {
         }
         let vectors_of = |keys: Vec<TextHash>| keys.iter().map(|key| known[key].clone()).collect();
         let pairs = versions.into_iter().zip(keys_of_versions);
-        Ok(pairs.map(|(version, keys)| Indexed::new(version, vectors_of(keys))).collect())
+        Ok(pairs.map(|((version, _), keys)| Indexed::new(version, vectors_of(keys))).collect())
     }
 
     /// Takes a vector that somebody has worked out already, if it is this model's.
@@ -160,10 +170,9 @@ impl Documents {
     pub(super) async fn reindex(&self, user: &UserId, entries: &mut [Entry]) -> Result<()> {
         let versions = entries
             .iter()
-            .flat_map(|entry| &entry.versions)
-            .map(|held| held.version.clone())
+            .flat_map(|entry| entry.versions.iter().map(|held| (held.version.clone(), entry.role)))
             .collect();
-        let indexed = self.index(user, versions).await?;
+        let indexed = self.index_spoken(user, versions).await?;
         for (held, indexed) in entries.iter_mut().flat_map(|entry| &mut entry.versions).zip(indexed)
         {
             *held = indexed;

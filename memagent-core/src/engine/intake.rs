@@ -133,15 +133,15 @@ impl UserMemory {
         let mut versions = Vec::new();
         for (&turn, (facts, _)) in turns.iter().zip(&extracted) {
             let message = &thread[turn];
-            let kept = keep_messages.then_some((&message.content, "said"));
-            for (content, reason) in
-                kept.into_iter().chain(facts.iter().map(|fact| (&fact.content, "extracted")))
-            {
+            let kept = keep_messages.then_some((&message.content, "said", Some(message.role)));
+            let stated = facts.iter().map(|fact| (&fact.content, "extracted", None));
+            for (content, reason, role) in kept.into_iter().chain(stated) {
                 let version = dated(content, message.at, message.timezone, now, reason);
-                versions.push(Version { source_id: message.id.clone(), import, ..version });
+                versions.push((Version { source_id: message.id.clone(), import, ..version }, role));
             }
         }
-        let mut indexed = self.parts.documents.index(&self.user, versions).await?.into_iter();
+        let mut indexed =
+            self.parts.documents.index_spoken(&self.user, versions).await?.into_iter();
 
         let arrivals = turns.into_iter().zip(extracted).map(|(turn, (facts, left_out))| {
             let Message { speaker, role, timezone, .. } = &thread[turn];
