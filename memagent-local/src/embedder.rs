@@ -52,7 +52,7 @@ impl LocalEmbedder {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let workers = Workers::start(cores.min(MOST_THREADS), || {
             let (model, mut scratch) = (Arc::clone(&model), Scratch::default());
-            Box::new(move |texts, purpose, pause| model.embed(texts, purpose, &mut scratch, pause))
+            Box::new(move |texts, purpose, pace| model.embed(texts, purpose, &mut scratch, pace))
         })?;
         let unrelated = workers.embed(&model::unrelated_statements(), Purpose::Document).await?;
         Ok(Self { model, workers, thresholds: model::thresholds(&unrelated) })

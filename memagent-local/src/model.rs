@@ -10,6 +10,7 @@ use crate::settings::{Prefixes, TOKENIZER};
 use crate::source::{Source, customary_prefixes};
 use crate::tokens::Vocabulary;
 use crate::words::Words;
+use crate::workers::Pace;
 use crate::{PROVIDER, damaged};
 
 /// Statements with nothing in common, whose similarity shows where a model's scale starts.
@@ -75,18 +76,18 @@ impl Model {
         self.encoder.width()
     }
 
-    /// Embeds a small batch on this thread, calling `pause` between the steps of the work.
+    /// Embeds a small batch on this thread.
     pub(crate) fn embed(
         &self,
         texts: &[String],
         purpose: Purpose,
         scratch: &mut Scratch,
-        pause: &dyn Fn(),
+        pace: Pace<'_>,
     ) -> Result<Vec<Vec<f32>>> {
         let Prefixes { query, document } = &self.prefixes;
         let prefix = if purpose == Purpose::Query { query } else { document };
         let tokens = texts.iter().map(|text| self.vocabulary.encode(prefix, text));
-        self.encoder.embed(&tokens.collect::<Result<Vec<_>>>()?, scratch, pause)
+        self.encoder.embed(&tokens.collect::<Result<Vec<_>>>()?, scratch, pace)
     }
 
     pub(crate) fn split<'t>(&self, text: &'t str) -> Vec<&'t str> {

@@ -2,6 +2,7 @@
 //!
 //! Queries and documents have a lane each, with its own threads, so a query starts at once. While
 //! there are more batches than cores, document threads stand aside, which leaves each query a core.
+//! A query that finds a second core idle uses that too.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,8 +23,17 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(4);
 
 type Vectors = Vec<Vec<f32>>;
 
-/// Embeds a batch, calling its last argument wherever it can be paused.
-pub(crate) type Infer = Box<dyn FnMut(&[String], Purpose, &dyn Fn()) -> Result<Vectors> + Send>;
+/// Embeds a batch.
+pub(crate) type Infer = Box<dyn FnMut(&[String], Purpose, Pace<'_>) -> Result<Vectors> + Send>;
+
+/// How a batch shares the processor.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace<'a> {
+    /// To be called wherever the work can be paused.
+    pub(crate) pause: &'a (dyn Fn() + Sync),
+    /// Whether half of the work may go to the other thread of the current pool.
+    pub(crate) has_spare_core: bool,
+}
 
 /// The part of a request that no thread has taken yet, or the batch that one took.
 struct Request {
@@ -61,10 +71,10 @@ impl Workers {
         {
             for _ in 0..cores {
                 let (shared, infer) = (Arc::clone(&workers.0), new_infer());
-                // A pool of one keeps rten-gemm, which spreads work over the current pool, on this
-                // thread. The pool lives until the job returns.
+                // A pool of its own keeps rten-gemm, which spreads work over the current pool, from
+                // taking every core. The pool lives until the job returns.
                 rayon::ThreadPoolBuilder::new()
-                    .num_threads(1)
+                    .num_threads(if purpose == Purpose::Query { cores.min(2) } else { 1 })
                     .thread_name(move |_| name.to_owned())
                     .build()
                     .map_err(|cause| permanent(format!("cannot start a thread: {cause}")))?
@@ -123,7 +133,9 @@ impl Shared {
         };
         while let Some(mut batch) = self.next_batch(purpose) {
             let texts = batch.texts.make_contiguous();
-            let vectors = catch_unwind(AssertUnwindSafe(|| infer(texts, purpose, &pause)))
+            let has_spare_core = purpose == Purpose::Query && self.lock().free_cores > 0;
+            let pace = Pace { pause: &pause, has_spare_core };
+            let vectors = catch_unwind(AssertUnwindSafe(|| infer(texts, purpose, pace)))
                 .unwrap_or_else(|_| Err(permanent("inference panicked")));
             // The caller may have gone, and then nobody needs the vectors.
             let _ = batch.replies.send((batch.first, vectors));
@@ -204,13 +216,13 @@ mod tests {
         let gate = Arc::new(Semaphore::new(0));
         let workers = Workers::start(1, || {
             let (report, gate) = (report.clone(), Arc::clone(&gate));
-            Box::new(move |texts, purpose, pause| {
+            Box::new(move |texts, purpose, pace| {
                 report.send(texts[0].chars().next().unwrap()).unwrap();
                 assert!(!texts[0].starts_with('!'), "scripted failure");
                 if purpose == Purpose::Document {
                     futures::executor::block_on(gate.acquire()).unwrap().forget();
                 }
-                pause();
+                (pace.pause)();
                 Ok(texts.iter().map(|text| vec![text.len() as f32]).collect())
             })
         });

@@ -25,7 +25,7 @@ const TILE_ROWS: usize = 6;
 const PANEL_OUTPUTS: usize = 8 * REGISTERS;
 
 /// One item for each output of a panel.
-type Across<T> = [T; PANEL_OUTPUTS];
+type PerOutput<T> = [T; PANEL_OUTPUTS];
 type Registers = [__m256i; REGISTERS];
 
 /// The weights from one block of inputs to one panel's outputs.
@@ -33,8 +33,8 @@ type Registers = [__m256i; REGISTERS];
 #[repr(C, align(64))]
 struct Block {
     /// Where each pair's sum starts, so that inputs of zero bring it to zero.
-    starts: Across<[i16; 2]>,
-    steps: [Across<[i8; DEPTH]>; BLOCK / DEPTH],
+    starts: PerOutput<[i16; 2]>,
+    steps: [PerOutput<[i8; DEPTH]>; BLOCK / DEPTH],
 }
 
 /// Weights in the order that they are used. Holding some proves that the processor has AVX2.
@@ -109,9 +109,14 @@ impl Block {
 }
 
 #[inline(always)]
-fn scaled(sums: Registers, row: f32, scales: &Across<f32>, biases: &Across<f32>) -> Across<f32> {
+fn scaled(
+    sums: Registers,
+    row: f32,
+    scales: &PerOutput<f32>,
+    biases: &PerOutput<f32>,
+) -> PerOutput<f32> {
     // SAFETY: both types are 64 plain bytes.
-    let sums = unsafe { transmute::<Registers, Across<i32>>(sums) };
+    let sums = unsafe { transmute::<Registers, PerOutput<i32>>(sums) };
     let mut values = *biases;
     for at in 0..PANEL_OUTPUTS {
         values[at] += sums[at] as f32 * (scales[at] * row);
@@ -133,12 +138,13 @@ fn sums<const ROWS: usize>(blocks: &[Block], input: &Quantized, first: usize) ->
     let mut sums = [[_mm256_setzero_si256(); REGISTERS]; ROWS];
     for (index, block) in (0..count).zip(blocks) {
         // SAFETY: both types are 64 plain bytes.
-        let mut pairs = [unsafe { transmute::<Across<[i16; 2]>, Registers>(block.starts) }; ROWS];
+        let mut pairs =
+            [unsafe { transmute::<PerOutput<[i16; 2]>, Registers>(block.starts) }; ROWS];
         for (at, step) in block.steps.iter().enumerate() {
             let in_next_panel = std::ptr::from_ref(step).wrapping_byte_add(size_of_val(blocks));
             _mm_prefetch::<_MM_HINT_T1>(in_next_panel.cast());
             // SAFETY: both types are 64 plain bytes.
-            let weights = unsafe { transmute::<Across<[i8; DEPTH]>, Registers>(*step) };
+            let weights = unsafe { transmute::<PerOutput<[i8; DEPTH]>, Registers>(*step) };
             for row in 0..ROWS {
                 let inputs = _mm256_set1_epi32(i32::from_le_bytes(rows[row][index][at]));
                 for (pairs, weights) in pairs[row].iter_mut().zip(weights) {

@@ -155,8 +155,13 @@ impl Linear {
         quantized: &mut Quantized,
         buffer: &'b mut Vec<f32>,
     ) -> &'b mut [f32] {
+        let output = aligned(buffer, rows.len() / self.inputs * self.columns.scales.len());
+        self.apply_into(rows, quantized, output);
+        output
+    }
+
+    pub(super) fn apply_into(&self, rows: &[f32], quantized: &mut Quantized, output: &mut [f32]) {
         quantized.fill(rows, self.inputs, self.weights.input_limits());
-        let output = aligned(buffer, quantized.scales().len() * self.columns.scales.len());
         match &self.weights {
             Weights::Portable(weights) => self.multiply(weights, quantized, output),
             #[cfg(target_arch = "x86_64")]
@@ -164,7 +169,6 @@ impl Linear {
             #[cfg(target_arch = "x86_64")]
             Weights::Vnni(panels) => panels.multiply(quantized, &self.columns, output),
         }
-        output
     }
 
     fn multiply(&self, weights: &PackedBMatrix<i8>, input: &Quantized, output: &mut [f32]) {

@@ -27,6 +27,7 @@ use crate::permanent;
 use crate::prepared::Prepared;
 use crate::settings::{Architecture, Pooling, Settings};
 use crate::tensors::{Table, Tensors};
+use crate::workers::Pace;
 
 /// The most tokens that go through a dense layer together, which bounds its buffers.
 const BLOCK_TOKENS: usize = 144;
@@ -59,10 +60,26 @@ struct Layer {
 #[derive(Default)]
 pub(crate) struct Scratch {
     hidden: Vec<f32>,
+    projected: Vec<f32>,
+    attended: Vec<f32>,
+    attention: Attention,
+    /// One for each core that works on the batch.
+    benches: [Bench; 2],
+}
+
+/// Buffers for the steps that treat each row alone.
+#[derive(Default)]
+struct Bench {
     wide: Vec<f32>,
     narrow: Vec<f32>,
     quantized: Quantized,
-    attention: Attention,
+}
+
+/// Some rows of a batch, between one round of attention and the next.
+struct Rows<'a> {
+    hidden: &'a mut [f32],
+    attended: &'a [f32],
+    projected: &'a mut [f32],
 }
 
 impl Encoder {
@@ -99,12 +116,12 @@ impl Encoder {
         self.tensors.rows(self.tokens, id as usize..id as usize + 1)
     }
 
-    /// Returns a unit vector for each sequence of tokens, calling `pause` between steps.
+    /// Returns a unit vector for each sequence of tokens.
     pub(crate) fn embed(
         &self,
         texts: &[Vec<u32>],
         scratch: &mut Scratch,
-        pause: &dyn Fn(),
+        pace: Pace<'_>,
     ) -> Result<Vec<Vec<f32>>> {
         let width = self.width();
         scratch.hidden.clear();
@@ -118,9 +135,8 @@ impl Encoder {
         self.norm.add_and_apply(&mut scratch.hidden, &added);
 
         let lengths: Vec<usize> = texts.iter().map(Vec::len).collect();
-        for layer in &self.layers {
-            layer.attend(&lengths, &self.shape, scratch, pause);
-            layer.feed_forward(&self.shape, scratch, pause);
+        for step in 0..=self.layers.len() {
+            self.step(step, &lengths, scratch, pace);
         }
 
         let mut rows = scratch.hidden.as_slice();
@@ -134,6 +150,53 @@ impl Encoder {
         let vectors: Option<_> = vectors.collect();
         vectors
             .ok_or_else(|| permanent("the model gave no usable vector; its files may be damaged"))
+    }
+
+    /// Finishes the layer before `step`, and takes the next as far as its attention.
+    fn step(&self, step: usize, lengths: &[usize], scratch: &mut Scratch, pace: Pace<'_>) {
+        let Scratch { hidden, projected, attended, attention, benches: [own, spare] } = scratch;
+        let (width, size) = (self.width(), hidden.len());
+        let (projected, attended) = (aligned(projected, 3 * size), aligned(attended, size));
+        let (begun, next) = (self.layers[..step].last(), self.layers.get(step));
+        let advance = |Rows { hidden, attended, projected }: Rows<'_>, bench: &mut Bench| {
+            let block = BLOCK_TOKENS * width;
+            let blocks = hidden.chunks_mut(block).zip(attended.chunks(block));
+            for ((hidden, attended), projected) in blocks.zip(projected.chunks_mut(3 * block)) {
+                if let Some(layer) = begun {
+                    layer.finish(hidden, attended, bench, pace.pause);
+                }
+                if let Some(layer) = next {
+                    (pace.pause)();
+                    layer.query_key_value.apply_into(hidden, &mut bench.quantized, projected);
+                }
+            }
+        };
+        let all = Rows { hidden, attended, projected };
+        if pace.has_spare_core {
+            let (first, second) = all.split_at(size / width / 2 * width);
+            rayon::join(|| advance(second, own), || advance(first, spare));
+        } else {
+            advance(all, own);
+        }
+
+        let mut start = 0;
+        for length in lengths.iter().filter(|_| next.is_some()) {
+            let end = start + length * width;
+            (pace.pause)();
+            attention.apply(&projected[start * 3..end * 3], &self.shape, &mut attended[start..end]);
+            start = end;
+        }
+    }
+}
+
+impl Rows<'_> {
+    fn split_at(self, at: usize) -> (Self, Self) {
+        let (hidden, attended) = (self.hidden.split_at_mut(at), self.attended.split_at(at));
+        let projected = self.projected.split_at_mut(3 * at);
+        (
+            Self { hidden: hidden.0, attended: attended.0, projected: projected.0 },
+            Self { hidden: hidden.1, attended: attended.1, projected: projected.1 },
+        )
     }
 }
 
@@ -160,37 +223,15 @@ impl Layer {
         })
     }
 
-    fn attend(
-        &self,
-        lengths: &[usize],
-        shape: &Architecture,
-        scratch: &mut Scratch,
-        pause: &dyn Fn(),
-    ) {
-        let Scratch { hidden, wide, narrow, quantized, attention } = scratch;
-        let width = shape.width;
+    /// Does all that follows attention.
+    fn finish(&self, hidden: &mut [f32], attended: &[f32], bench: &mut Bench, pause: &dyn Fn()) {
+        let Bench { wide, narrow, quantized } = bench;
+        self.mix_norm.add_and_apply(hidden, self.mix.apply(attended, quantized, narrow));
         pause();
-        let projected = self.query_key_value.apply(hidden, quantized, wide);
-        let attended = aligned(narrow, hidden.len());
-        let mut start = 0;
-        for length in lengths {
-            let end = start + length * width;
-            pause();
-            attention.apply(&projected[start * 3..end * 3], shape, &mut attended[start..end]);
-            start = end;
-        }
-        self.mix_norm.add_and_apply(hidden, self.mix.apply(attended, quantized, wide));
-    }
-
-    fn feed_forward(&self, shape: &Architecture, scratch: &mut Scratch, pause: &dyn Fn()) {
-        let Scratch { hidden, wide, narrow, quantized, .. } = scratch;
-        for block in hidden.chunks_mut(BLOCK_TOKENS * shape.width) {
-            pause();
-            let expanded = self.expand.apply(block, quantized, wide);
-            gelu(expanded);
-            pause();
-            self.output_norm.add_and_apply(block, self.contract.apply(expanded, quantized, narrow));
-        }
+        let expanded = self.expand.apply(hidden, quantized, wide);
+        gelu(expanded);
+        pause();
+        self.output_norm.add_and_apply(hidden, self.contract.apply(expanded, quantized, narrow));
     }
 }
 
