@@ -2,7 +2,7 @@
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{OriginalUri, Request, State};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, header};
 use axum::response::{IntoResponse, Response};
 
 use crate::auth::{END_USER, EPOCH};
@@ -47,6 +47,14 @@ pub(crate) async fn forward(
         return Err(malformed_id());
     }
     url.set_query(parts.uri.query());
+    // A memory API that knows no scopes ignores the header and would erase all, but refuses this.
+    if parts.method == Method::DELETE
+        && parts.uri.path() == "/memories"
+        && let Some(scope) = parts.headers.get(SCOPE)
+        && url.query_pairs().all(|(name, _)| name != "scope")
+    {
+        url.query_pairs_mut().append_pair("scope", &String::from_utf8_lossy(scope.as_bytes()));
+    }
     let mut request = remote.client.http().request(parts.method, url);
     request = request.headers(only(&SENT, &parts.headers));
     if !body.is_end_stream() {

@@ -131,11 +131,9 @@ async fn as_given(
     expiry: Option<Expiry>,
 ) -> ApiResult<Vec<Remembered>> {
     // Checked first, so that a refusal stores none of them.
-    if ingest.messages.iter().any(|message| message.content.len() > TEXT_BYTES) {
-        return Err(ApiError::too_large("a message is larger than the limit of 64 KiB"));
-    }
-    if ingest.messages.is_empty() || ingest.messages.iter().any(|it| it.content.contains('\0')) {
-        return Err(ApiError::invalid("messages must have some text, and no NUL character"));
+    ingest.messages.iter().try_for_each(|message| check_text(&message.content))?;
+    if ingest.messages.is_empty() {
+        return Err(ApiError::invalid("messages must have some text"));
     }
     let mut facts = Vec::new();
     for message in ingest.messages.into_iter().filter(|message| message.role != Role::System) {
@@ -146,6 +144,17 @@ async fn as_given(
         facts.push(memory.remember(fact).await?);
     }
     Ok(facts)
+}
+
+/// Refuses a text that could not be stored.
+pub(super) fn check_text(text: &str) -> ApiResult<()> {
+    if text.len() > TEXT_BYTES {
+        return Err(ApiError::too_large("a text is larger than the limit of 64 KiB"));
+    }
+    if text.trim().is_empty() || text.contains('\0') {
+        return Err(ApiError::invalid("a text must have some words, and no NUL character"));
+    }
+    Ok(())
 }
 
 /// Answers with the facts of an add as they stand now, less any deleted since.

@@ -5,6 +5,7 @@ use memagent_core::{Edit, Error, Expiry, MemoryId, UserMemory, Zone};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::add::check_text;
 use super::names::{read_id, show, user_id, with_owner};
 use super::{Mem0Caller, Mem0Reader, Mem0Writer, NoOptions, message};
 use crate::error::{ApiError, ApiResult};
@@ -47,6 +48,7 @@ impl UpdateOptions {
         let expiry = |day: Option<Time>| {
             day.map_or(Ok(Expiry::Never), |it| it.read_until(zone).map(Expiry::At))
         };
+        self.text.as_deref().map_or(Ok(()), check_text)?;
         let mut edit = Edit::default();
         edit.content = self.text;
         edit.metadata = self.metadata.map(|raw| parse_metadata(raw.get())).transpose()?;
@@ -62,6 +64,17 @@ impl<const WRITES: bool> Mem0Caller<WRITES> {
     fn locate(&self, id: &str) -> ApiResult<(UserMemory, MemoryId)> {
         let (id, user) = read_id(id)?;
         Ok((self.open(user.as_deref(), None)?, id))
+    }
+
+    /// Checks too that the memory exists, and is no shared one that an end user cannot change.
+    async fn locate_own(&self, id: &str) -> ApiResult<(UserMemory, MemoryId)> {
+        let (memory, id) = self.locate(id)?;
+        if memory.get(id).await?.shared && memory.id().end_user().is_some() {
+            return Err(
+                Error::Forbidden("an end user cannot change shared knowledge".into()).into()
+            );
+        }
+        Ok((memory, id))
     }
 }
 
@@ -139,8 +152,7 @@ pub(super) async fn update_many(
     for mut options in batch.memories.whole("memories")? {
         let id =
             options.memory_id.take().ok_or_else(|| ApiError::invalid("memory_id is missing"))?;
-        let (memory, id) = caller.locate(&id)?;
-        memory.get(id).await?;
+        let (memory, id) = caller.locate_own(&id).await?;
         edits.push((memory, id, options.edit(caller.place.timezone)?));
     }
     let count = edits.len();
@@ -159,9 +171,7 @@ pub(super) async fn delete_many(
     let _ticket = caller.app.load.bulk.enter(&caller.identity.user).await?;
     let mut doomed = Vec::new();
     for item in batch.memories.whole("memories")? {
-        let (memory, id) = caller.locate(&item.memory_id)?;
-        memory.get(id).await?;
-        doomed.push((memory, id));
+        doomed.push(caller.locate_own(&item.memory_id).await?);
     }
     let mut count = 0;
     for (memory, id) in doomed {

@@ -101,11 +101,30 @@ pub(super) async fn delete_all(
     Ok(message("Memories deleted successfully!"))
 }
 
-/// Reads JSON, or the plainest of Python's dictionaries, which is how its client writes one here.
+/// Reads JSON, or a Python dictionary as it prints, which is how its client writes one here.
 fn object(text: &str) -> ApiResult<Metadata> {
-    let is_plain = !text.contains(['"', '\\']);
-    let read = parse_metadata(&if is_plain { text.replace('\'', "\"") } else { text.to_owned() });
+    let read = parse_metadata(text).or_else(|_| parse_metadata(&python_as_json(text)));
     read.map_err(|_| ApiError::invalid("filters and metadata must be JSON objects"))
+}
+
+fn python_as_json(text: &str) -> String {
+    let (mut json, mut rest) = (String::new(), text);
+    loop {
+        let (bare, quoted) = rest.split_at(rest.find(['\'', '"']).unwrap_or(rest.len()));
+        json += &bare.replace("True", "true").replace("False", "false").replace("None", "null");
+        let mut chars = quoted.chars();
+        let Some(quote) = chars.next() else { return json };
+        json.push('"');
+        while let Some(next) = chars.next().filter(|&next| next != quote) {
+            match (next, (next == '\\').then(|| chars.next()).flatten()) {
+                (_, Some('\'')) => json.push('\''),
+                ('"', _) => json.push_str("\\\""),
+                (next, escaped) => json.extend([next].into_iter().chain(escaped)),
+            }
+        }
+        json.push('"');
+        rest = chars.as_str();
+    }
 }
 
 impl Mem0Writer {
@@ -143,5 +162,18 @@ impl Mem0Writer {
             memory.clear(clear).await?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_printed_dictionary_reads_as_its_json_does() {
+        let printed = r#"{'a': True, 'b': [None, "o'brien"], 'None': 'say "it\'s True"\n'}"#;
+        let json = r#"{"a": true, "b": [null, "o'brien"], "None": "say \"it's True\"\n"}"#;
+        assert_eq!(object(printed).ok(), Some(parse_metadata(json).unwrap()));
+        assert!(object("{'a': 'open").is_err());
     }
 }

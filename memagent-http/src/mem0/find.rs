@@ -68,7 +68,7 @@ pub(super) struct Paging {
 }
 
 /// One memory to read, and what is wanted of it.
-struct Source {
+struct SearchTarget {
     memory: UserMemory,
     scope: Option<Scope>,
     wanted: Alternative,
@@ -76,7 +76,7 @@ struct Source {
 
 impl Mem0Reader {
     /// Waits for a turn, and opens each memory that the filters are about.
-    async fn sources(&self, filters: &[Metadata]) -> ApiResult<(Ticket, Vec<Source>)> {
+    async fn sources(&self, filters: &[Metadata]) -> ApiResult<(Ticket, Vec<SearchTarget>)> {
         let alternatives = filters::read(filters, self.place.timezone.unwrap_or_default())?;
         let (load, mut user) = (&self.app.load, self.identity.user.clone());
         if let Some(id) = alternatives.first().and_then(|first| first.user.exact()) {
@@ -89,7 +89,7 @@ impl Mem0Reader {
             self.check_named(wanted.ids() != [&WantedId::Unsaid; 4])?;
             for user in self.users(&wanted.user).await? {
                 for (memory, scope) in self.scopes(user.as_deref(), &wanted).await? {
-                    sources.push(Source { memory, scope, wanted: wanted.clone() });
+                    sources.push(SearchTarget { memory, scope, wanted: wanted.clone() });
                 }
             }
         }
@@ -97,7 +97,7 @@ impl Mem0Reader {
     }
 }
 
-impl Source {
+impl SearchTarget {
     async fn recall(&self, mut query: Query) -> ApiResult<Vec<Recalled>> {
         // As a branch, a scope is read without those above it.
         let memory = match &self.scope {
@@ -168,7 +168,7 @@ pub(super) async fn list(
     }
     let (_ticket, sources) = caller.sources(&filters).await?;
     let (now, mut seen) = (Utc::now(), HashSet::new());
-    for Source { memory, wanted, .. } in &sources {
+    for SearchTarget { memory, wanted, .. } in &sources {
         let count = |fact: Memory| {
             let is_shown = options.show_expired.unwrap_or_default() || !fact.is_expired(now);
             if is_shown && seen.insert((memory.id(), fact.id)) {

@@ -67,7 +67,7 @@ pub(super) fn show(fact: &Memory, owner: &UserId) -> Value {
     json!({
         "id": with_owner(fact.id, owner),
         "memory": fact.content,
-        "user_id": user_id(owner),
+        "user_id": (!fact.shared).then(|| user_id(owner)),
         "agent_id": agent_id,
         "app_id": app_id,
         "run_id": fact.session_id,

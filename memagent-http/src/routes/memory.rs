@@ -28,7 +28,7 @@ pub(super) fn routes() -> OpenApiRouter<App> {
 }
 
 #[derive(Serialize)]
-struct Duplicate {
+struct DuplicateReply {
     detail: &'static str,
     #[serde(flatten)]
     fact: Owned<Remembered>,
@@ -48,7 +48,7 @@ async fn remember(
     let remembered = memory.remember(fact).await?;
     let (outcome, fact) = (remembered.outcome, Owned::new(remembered, memory.id()));
     if outcome == Outcome::Duplicate {
-        let duplicate = Duplicate { detail: "Duplicate memory exists", fact };
+        let duplicate = DuplicateReply { detail: "Duplicate memory exists", fact };
         return Ok((StatusCode::CONFLICT, Json(duplicate)).into_response());
     }
     Ok(Json(fact).into_response())
