@@ -118,3 +118,9 @@ def test_the_example_graph_recalls_in_a_new_thread(engine: memagent.Engine) -> N
     replies = [example["say"](graph, user, str(thread), text) for thread, (user, text) in enumerate(turns)]
     assert replies == ["Noted.", "No peanuts.", "Anything."]
     assert ["peanuts" in prompt for prompt in prompts] == [False, True, True, False]
+
+
+def test_a_store_works_within_a_branch(ana: UserMemory) -> None:
+    MemagentStore(ana.in_scope("work/*")).put(("a",), "k", {"n": 1})
+    item = MemagentStore(ana.in_scope("work")).get(("a",), "k")
+    assert item and item.value == {"n": 1}

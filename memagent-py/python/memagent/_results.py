@@ -174,6 +174,7 @@ class Job:
     reason: str | None
     messages: int
     facts: list[Remembered]
+    left_out: int
 
 
 @_result

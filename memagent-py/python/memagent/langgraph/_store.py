@@ -52,7 +52,8 @@ class MemagentStore(BaseStore):
     ) -> None:
         if ttl and ttl.get("sweep_interval_minutes"):
             raise InvalidError("this store starts no sweeper; expired items are never read, and sweep_ttl erases them")
-        self._root = "langgraph" if memory.scope is None else f"{memory.scope}/langgraph"
+        self._root = (memory.scope or "").removesuffix("*").removesuffix("/") + "/langgraph"
+        self._root = self._root.removeprefix("/")
         self._memory, self._fields, self._masking = memory.in_scope(self._root), fields, masking
         self.ttl_config = ttl
 
