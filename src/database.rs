@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::pin::Pin;
 use std::sync::Arc;
 
 use crate::{
@@ -44,11 +45,18 @@ impl Database {
     ///
     /// [`Error::Invalid`] for another scheme or one whose feature is off, and the store's own.
     pub async fn open(location: impl AsRef<OsStr>) -> Result<Self> {
-        match locate(location.as_ref())? {
-            Location::Memory => Ok(Self::new(Arc::new(InMemoryStore::new()), "memory".into())),
-            Location::Sqlite(path) => Self::sqlite(&path).await,
-            Location::Postgres(url) => Self::postgres(url).await,
-        }
+        Self::open_at(locate(location.as_ref())?).await
+    }
+
+    /// Boxed, so that no caller compiles the stores' long futures again.
+    fn open_at(location: Location<'_>) -> Pin<Box<dyn Future<Output = Result<Self>> + Send + '_>> {
+        Box::pin(async move {
+            match location {
+                Location::Memory => Ok(Self::new(Arc::new(InMemoryStore::new()), "memory".into())),
+                Location::Sqlite(path) => Self::sqlite(&path).await,
+                Location::Postgres(url) => Self::postgres(url).await,
+            }
+        })
     }
 
     /// Does what [`open`](Self::open) does, but makes no new SQLite file.

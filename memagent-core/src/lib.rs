@@ -57,7 +57,8 @@ pub use self::traits::chat::{
 pub use self::traits::store::{self, AccountStore, JobQueue, VectorStore};
 pub use self::traits::{
     Arbiter, Cache, CacheStatus, Case, Embedder, Extracted, Extractor, Masker, MemoryApi, NoMasker,
-    Purpose, Ruling, Scorer, SecretMasker, Shortlist, Similar, Thresholds, Triage, Verdict, Vote,
+    Purpose, Ruling, Scorer, SecretMasker, Setting, Shortlist, Similar, Thresholds, Triage,
+    Verdict, Vote,
 };
 pub use self::transfer::{
     DateOrder, ExportFormat, ExportOptions, ImportFormat, ImportOptions, ImportReason,

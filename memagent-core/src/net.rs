@@ -85,9 +85,22 @@ impl<'w> Net<'w> {
         self.row(hash(name)).is_some()
     }
 
+    /// Hashes are spread evenly, so a few guesses come within a row or two of one.
     fn row(&self, name: u32) -> Option<usize> {
-        let name_of = |row: &[u8; ROW]| u32::from_le_bytes([row[0], row[1], row[2], row[3]]);
-        self.named.binary_search_by_key(&name, name_of).ok()
+        let (name, count) = (i64::from(name), self.named.len() as i64);
+        let name_at = |at: i64| {
+            let row = self.named.get(usize::try_from(at).ok()?)?;
+            Some(i64::from(u32::from_le_bytes([row[0], row[1], row[2], row[3]])))
+        };
+        let mut at = (name * count) >> 32;
+        for _ in 0..2 {
+            at = (at + (((name - name_at(at)?) * count) >> 32)).clamp(0, count - 1);
+        }
+        let step = (name - name_at(at)?).signum();
+        while step != 0 && (name - name_at(at)?).signum() == step {
+            at += step;
+        }
+        (name_at(at)? == name).then_some(at as usize)
     }
 
     /// Returns the probability of each answer.
@@ -117,4 +130,25 @@ pub fn answer(answers: &[[f32; HIDDEN]], hidden: &[f32; HIDDEN]) -> Vec<f32> {
     let total: f32 = odds.iter().sum();
     odds.iter_mut().for_each(|each| *each /= total);
     odds
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_feature_is_found_and_no_other() {
+        for count in [0, 1, 2, 500] {
+            let mut names: Vec<_> = (0..count).map(|it| hash(&[&it.to_string()])).collect();
+            names.extend([0, u32::MAX].into_iter().take(count / 250));
+            names.sort_unstable();
+            let rows =
+                names.iter().flat_map(|name| name.to_le_bytes().into_iter().chain([0; HIDDEN]));
+            let bytes: Vec<u8> = [0; 12].into_iter().chain(rows).collect();
+            let net = Net::new(&bytes);
+            for name in names.iter().flat_map(|it| [*it, it ^ 1]).chain([7]) {
+                assert_eq!(net.row(name), names.binary_search(&name).ok());
+            }
+        }
+    }
 }

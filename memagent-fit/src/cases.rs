@@ -23,6 +23,8 @@ pub struct Line {
     pub is_reply: bool,
     /// The facts in it.
     pub marks: Vec<Mark>,
+    /// The phrases in it that only name something of the writer's.
+    pub belongings: Vec<Range<usize>>,
 }
 
 /// One marked fact.
@@ -72,8 +74,13 @@ pub struct Labelled {
 impl Life {
     /// Returns each marked fact with its words, in order.
     pub fn facts(&self) -> impl Iterator<Item = (&Mark, &str)> {
+        self.marks().map(|(mark, line)| (mark, &line.text[mark.span.clone()]))
+    }
+
+    /// Returns each marked fact with its message, in order.
+    pub fn marks(&self) -> impl Iterator<Item = (&Mark, &Line)> {
         let lines = self.lines.iter().filter(|line| !line.is_reply);
-        lines.flat_map(|line| line.marks.iter().map(|mark| (mark, &line.text[mark.span.clone()])))
+        lines.flat_map(|line| line.marks.iter().map(move |mark| (mark, line)))
     }
 }
 
@@ -153,7 +160,10 @@ fn message(written: &str) -> Result<Line> {
         };
         line.text.push_str(&rest[..at]);
         let span = line.text.len()..line.text.len() + words.len();
-        line.marks.push(mark(span, label.chars().next(), label.split_once(':').map(|it| it.1)));
+        match (label.chars().next(), label.split_once(':').map(|it| it.1)) {
+            (Some('m'), _) => line.belongings.push(span),
+            (section, key) => line.marks.push(mark(span, section, key)),
+        }
         line.text.push_str(words);
         rest = after;
     }
@@ -164,7 +174,8 @@ fn message(written: &str) -> Result<Line> {
 fn note(written: &str) -> Line {
     let keyed = written.split_once("| ").filter(|(key, _)| !key.contains([' ', '`']));
     let (key, text) = keyed.map_or((None, written), |(key, text)| (Some(key), text));
-    Line { text: text.into(), is_reply: false, marks: vec![mark(0..text.len(), Some('w'), key)] }
+    let marks = vec![mark(0..text.len(), Some('w'), key)];
+    Line { text: text.into(), marks, ..Line::default() }
 }
 
 fn mark(span: Range<usize>, section: Option<char>, key: Option<&str>) -> Mark {

@@ -38,33 +38,17 @@ WHERE status IN ('queued', 'running') AND due_at <= now()
       OFFSET 0
   );
 
--- The accounts that have a job under a live lease.
-CREATE FUNCTION busy_accounts() RETURNS text[] LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN ARRAY(
-        SELECT (SELECT account FROM users WHERE id = owner) FROM jobs
-        WHERE status = 'running' AND due_at > now()
-    );
-END $$;
-
--- `JobQueue::claim`, or `claim_for_idle_account`.
-CREATE FUNCTION claim_job(_token uuid, _seconds float8, _only_idle boolean)
+-- `JobQueue::claim`, or `claim_for` if an account is named.
+CREATE FUNCTION claim_job(_token uuid, _seconds float8, _account text, _end_user text)
 RETURNS TABLE (job uuid, account text, end_user text, attempt integer, payload text)
 LANGUAGE plpgsql SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     _job record;
-    _busy text[] := CASE WHEN _only_idle THEN busy_accounts() END;
+    _only bigint := owner_of(_account, _end_user);
 BEGIN
-    FOR _job IN SELECT owner, id FROM due_jobs ORDER BY turn LOOP
-        SELECT u.account, u.end_user INTO account, end_user FROM users u WHERE u.id = _job.owner;
-        IF _only_idle THEN
-            CONTINUE WHEN account = ANY (_busy);
-            CONTINUE WHEN
-                NOT pg_try_advisory_xact_lock(hashtext('memagent.accounts'), hashtext(account));
-            _busy := busy_accounts();
-            CONTINUE WHEN account = ANY (_busy);
-        END IF;
-
+    FOR _job IN
+        SELECT owner, id FROM due_jobs WHERE _account IS NULL OR owner = _only ORDER BY turn
+    LOOP
         -- Row locks alone would let two workers start two jobs of one user, when the earlier is
         -- retried between their snapshots. So take the user too, and then look again.
         CONTINUE WHEN
@@ -77,6 +61,7 @@ BEGIN
             due_at = now() + make_interval(secs => _seconds)
         WHERE owner = _job.owner AND id = _job.id
         RETURNING id, attempts, jobs.payload INTO job, attempt, payload;
+        SELECT u.account, u.end_user INTO account, end_user FROM users u WHERE u.id = _job.owner;
         RETURN NEXT;
         RETURN;
     END LOOP;

@@ -25,6 +25,14 @@ fn binding_statement<'q>(sql: &'static str, binding: &Binding) -> Result<Stateme
     Ok(sqlx::query(sql).bind(&binding.model).bind(width as i32).bind(&binding.progress))
 }
 
+impl PgStore {
+    /// Runs a statement that selects accounts and end users.
+    pub(crate) async fn user_ids(&self, statement: Statement<'_>) -> Result<Vec<UserId>> {
+        let names: Vec<(String, String)> = self.database.read(statement).await?;
+        names.iter().map(|(account, end_user)| UserId::from_stored(account, end_user)).collect()
+    }
+}
+
 #[async_trait]
 impl VectorStore for PgStore {
     async fn binding(&self) -> Result<Option<Binding>> {
@@ -116,8 +124,16 @@ impl VectorStore for PgStore {
             .bind(after.map(UserId::account))
             .bind(after.and_then(UserId::end_user).unwrap_or_default())
             .bind(count(limit));
-        let names: Vec<(String, String)> = self.database.read(statement).await?;
-        names.iter().map(|(account, end_user)| UserId::from_stored(account, end_user)).collect()
+        self.user_ids(statement).await
+    }
+
+    async fn known_users(&self, account: &str) -> Result<Vec<UserId>> {
+        let sql = "SELECT account, end_user FROM users
+                   WHERE account = $1
+                     AND (memories > 0
+                          OR EXISTS (SELECT FROM jobs WHERE owner = users.id)
+                          OR EXISTS (SELECT FROM receipts WHERE owner = users.id))";
+        self.user_ids(sqlx::query(sql).bind(account)).await
     }
 
     async fn erase(&self, user: &UserId) -> Result<()> {

@@ -38,11 +38,17 @@ impl PgStore {
         is_queued.then_some(()).ok_or_else(Error::erased)
     }
 
-    async fn claim_job(&self, lease: Duration, only_idle: bool) -> Result<Option<(Lease, String)>> {
+    async fn claim_job(
+        &self,
+        lease: Duration,
+        only: Option<&UserId>,
+    ) -> Result<Option<(Lease, String)>> {
         let token = Uuid::new_v4();
-        let statement = sqlx::query("SELECT * FROM claim_job($1, $2, $3)").bind(token);
+        let statement = sqlx::query("SELECT * FROM claim_job($1, $2, $3, $4)").bind(token);
+        let statement = statement.bind(seconds(lease)).bind(only.map(UserId::account));
+        let statement = statement.bind(only.and_then(UserId::end_user).unwrap_or_default());
         let row: Option<(Uuid, String, String, i32, String)> =
-            self.database.write(statement.bind(seconds(lease)).bind(only_idle)).await?.pop();
+            self.database.write(statement).await?.pop();
         let Some((job, account, end_user, attempt, payload)) = row else { return Ok(None) };
         let user = UserId::from_stored(&account, &end_user)?;
         Ok(Some((Lease::new(job.into(), user, token, attempt.cast_unsigned()), payload)))
@@ -95,11 +101,17 @@ impl JobQueue for PgStore {
     }
 
     async fn claim(&self, lease: Duration) -> Result<Option<(Lease, String)>> {
-        self.claim_job(lease, false).await
+        self.claim_job(lease, None).await
     }
 
-    async fn claim_for_idle_account(&self, lease: Duration) -> Result<Option<(Lease, String)>> {
-        self.claim_job(lease, true).await
+    async fn due_users(&self) -> Result<Vec<UserId>> {
+        let sql = "SELECT account, end_user FROM due_jobs JOIN users ON users.id = owner
+                   ORDER BY turn";
+        self.user_ids(sqlx::query(sql)).await
+    }
+
+    async fn claim_for(&self, user: &UserId, lease: Duration) -> Result<Option<(Lease, String)>> {
+        self.claim_job(lease, Some(user)).await
     }
 
     async fn heartbeat(&self, lease: &Lease, extension: Duration) -> Result<()> {

@@ -34,8 +34,6 @@ CREATE TABLE analysis (
 ) STRICT;
 INSERT INTO analysis VALUES (1, NULL);
 
-CREATE INDEX jobs_running ON jobs (due_at) WHERE status = 'running';
-
 ALTER TABLE api_keys ADD limits TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE api_keys ADD prefix TEXT;
 ALTER TABLE api_keys ADD last_used_at INTEGER;

@@ -106,6 +106,13 @@ impl VectorStore for SqliteStore {
         names.iter().map(|(account, end_user)| UserId::from_stored(account, end_user)).collect()
     }
 
+    async fn known_users(&self, account: &str) -> Result<Vec<UserId>> {
+        let query = sqlx::query_scalar("SELECT end_user FROM users WHERE account = ?");
+        let names: Vec<String> =
+            query.bind(account).fetch_all(&self.database.readers).await.map_err(sql)?;
+        names.iter().map(|end_user| UserId::from_stored(account, end_user)).collect()
+    }
+
     async fn erase(&self, user: &UserId) -> Result<()> {
         let (store, user) = (self.clone(), user.clone());
         let task = tokio::spawn(async move { store.wipe(&user).await });

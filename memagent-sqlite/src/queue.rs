@@ -16,18 +16,15 @@ use crate::{SqliteStore, cells, codec, fences, users};
 /// How many of a user's finished jobs are kept.
 const FINISHED_KEPT: u32 = 1_000;
 
-/// Finds the oldest job that may be claimed at time `?1`, and if `?2`, only of an idle account.
-const NEXT_DUE: &str = "
-    SELECT seq FROM jobs AS job
-    WHERE status != 'done' AND status != 'failed' AND due_at <= ?1
+/// Finds up to `?3` jobs that may be claimed at time `?1`, of the user with key `?2` or of any.
+const DUE: &str = "
+    SELECT seq, account, end_user FROM jobs AS job CROSS JOIN users ON users.id = user
+    WHERE status != 'done' AND status != 'failed' AND due_at <= ?1 AND key = coalesce(?2, key)
         AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user AND status = 'queued'
             AND seq < job.seq)
         AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user AND status = 'running'
             AND due_at > ?1)
-        AND NOT (?2 AND (SELECT account FROM users WHERE id = job.user) IN (
-            SELECT account FROM jobs CROSS JOIN users ON users.id = user
-            WHERE status = 'running' AND due_at > ?1))
-    ORDER BY seq LIMIT 1";
+    ORDER BY seq LIMIT ?3";
 
 impl SqliteStore {
     async fn add_job(
@@ -52,8 +49,13 @@ impl SqliteStore {
         transaction.commit().await.map_err(sql)
     }
 
-    async fn claim_job(&self, lease: Duration, only_idle: bool) -> Result<Option<(Lease, String)>> {
-        let next = || sqlx::query_scalar::<_, i64>(NEXT_DUE).bind(now()).bind(only_idle);
+    async fn claim_job(
+        &self,
+        lease: Duration,
+        only: Option<&UserId>,
+    ) -> Result<Option<(Lease, String)>> {
+        let next =
+            || sqlx::query_scalar::<_, i64>(DUE).bind(now()).bind(only.map(users::key)).bind(1);
         // Idle workers poll, and should not take the write lock to learn that there is no work.
         if next().fetch_optional(&self.database.readers).await.map_err(sql)?.is_none() {
             return Ok(None);
@@ -96,11 +98,18 @@ impl JobQueue for SqliteStore {
     }
 
     async fn claim(&self, lease: Duration) -> Result<Option<(Lease, String)>> {
-        self.claim_job(lease, false).await
+        self.claim_job(lease, None).await
     }
 
-    async fn claim_for_idle_account(&self, lease: Duration) -> Result<Option<(Lease, String)>> {
-        self.claim_job(lease, true).await
+    async fn due_users(&self) -> Result<Vec<UserId>> {
+        let all = sqlx::query_as(DUE).bind(now()).bind(None::<Vec<u8>>).bind(i64::MAX);
+        let due: Vec<(i64, String, String)> =
+            all.fetch_all(&self.database.readers).await.map_err(sql)?;
+        due.iter().map(|(_, account, end_user)| UserId::from_stored(account, end_user)).collect()
+    }
+
+    async fn claim_for(&self, user: &UserId, lease: Duration) -> Result<Option<(Lease, String)>> {
+        self.claim_job(lease, Some(user)).await
     }
 
     async fn heartbeat(&self, lease: &Lease, extension: Duration) -> Result<()> {

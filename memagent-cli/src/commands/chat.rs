@@ -24,7 +24,7 @@ pub(crate) struct Chat {
     keep_messages: bool,
 }
 
-struct Conversation {
+struct ChatSession {
     agent: Agent,
     memory: UserMemory,
     out: Output,
@@ -42,7 +42,7 @@ impl Chat {
         if is_interactive {
             eprintln!("Chatting as {user}, with {}.\n{HELP}", agent.model().unwrap_or("no model"));
         }
-        let mut chat = Conversation {
+        let mut chat = ChatSession {
             agent,
             memory: context.memory_in(&engine)?,
             out: context.out,
@@ -79,7 +79,7 @@ impl Chat {
     }
 }
 
-impl Conversation {
+impl ChatSession {
     async fn say(&mut self, message: &str) -> Result<()> {
         let mut turn = Turn::new(message).history(self.history.clone());
         turn.session_id.clone_from(&self.session_id);

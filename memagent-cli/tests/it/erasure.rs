@@ -1,8 +1,12 @@
-//! Deleting an account while two server processes write to it for many end users.
+//! Erasing an account, an end user or a scope while two server processes write to it.
+
+use std::time::Duration;
 
 use futures::future::join_all;
 use memagent::http::Client;
-use memagent::{Error, MemoryApi, Message, NewFact};
+use memagent::{Clear, Error, ImportOptions, Ingest, List, MemoryApi, Message, NewFact, UserId};
+use serde_json::json;
+use tokio::io::AsyncWriteExt;
 use tokio::sync::watch;
 
 use crate::server::{PATIENCE, Server, memagent, provider};
@@ -12,6 +16,8 @@ on_stores! {
     [sqlite postgres]:
     no_text_outlives_its_account_on_two_replicas
     a_replica_that_dies_while_writing_brings_no_text_back
+    an_import_on_another_replica_ends_with_its_end_user_or_scope
+    an_end_user_with_only_a_receipt_goes_with_the_account
 }
 
 const WRITERS: usize = 8;
@@ -90,4 +96,50 @@ async fn a_replica_that_dies_while_writing_brings_no_text_back(store: &Store) {
     }
     survivor.kill().await;
     assert_empty(store).await;
+}
+
+async fn an_import_on_another_replica_ends_with_its_end_user_or_scope(store: &Store) {
+    let provider = provider().await;
+    let eraser = Server::start(&mut memagent(store, &provider)).await;
+    let account = eraser.register("shop").await;
+    for part in [account.with_end_user("ana").unwrap(), account.with_scope("work").unwrap()] {
+        let writer = Server::start(&mut memagent(store, &provider)).await;
+        let count = async || part.list(List::default()).await.unwrap().memories.len();
+        let (mut file, upload) = tokio::io::duplex(1 << 20);
+        let send_and_erase = async {
+            // Long enough for its format to be detected and a batch to be stored.
+            let line =
+                |n| format!("{}\n", json!({ "content": format!("{n} {}", "x".repeat(900)) }));
+            file.write_all((0..400).map(line).collect::<String>().as_bytes()).await.unwrap();
+            while count().await == 0 {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+            part.clear(Clear::default()).await.unwrap();
+            // The server may have refused the rest already.
+            let _ = file.write_all(line(400).as_bytes()).await;
+            drop(file);
+        };
+        let elsewhere = part.with_url(&writer.url).unwrap();
+        let race = async {
+            tokio::join!(elsewhere.import(upload, ImportOptions::default()), send_and_erase).0
+        };
+        let imported = tokio::time::timeout(PATIENCE, race).await.expect("the import ends");
+        assert!(imported.is_err(), "{imported:?}");
+        writer.kill().await;
+        assert_eq!(count().await, 0);
+    }
+}
+
+async fn an_end_user_with_only_a_receipt_goes_with_the_account(store: &Store) {
+    let engine = store.engine().await;
+    let ana = || engine.memory_of(UserId::new("shop").unwrap().with_end_user("ana").unwrap());
+    let mut greeting = Ingest::new([Message::assistant("hello").id("1")]);
+    greeting.keep_messages = false;
+    ana().enqueue(greeting.clone()).await.unwrap();
+    engine.drain().await.unwrap();
+
+    engine.erase_account("shop").await.unwrap();
+    assert!(ana().jobs(None, 10).await.unwrap().is_empty());
+    greeting.keep_messages = true;
+    assert_eq!(ana().ingest(greeting).await.unwrap().messages, 1);
 }

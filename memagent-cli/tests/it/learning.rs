@@ -12,6 +12,9 @@ on_stores! { [memory]:
     texts_that_differ_in_a_sign_or_a_qualifier_are_stored
     facts_that_can_hold_together_are_both_kept
     a_change_comes_first
+    the_words_around_a_fact_say_what_it_replaces
+    a_question_gives_away_what_the_speaker_has_once
+    a_moved_sign_is_no_repeat
     somebody_elses_words_change_nothing
     wrapping_is_left_out
     days_are_the_speakers_own
@@ -105,11 +108,8 @@ async fn facts_that_can_hold_together_are_both_kept(store: &Store) {
 async fn a_change_comes_first(store: &Store) {
     let changes = [
         (["my address is 12 Oak St", "wait no sorry its 14 Oak St"], "what is my address", "14"),
-        (
-            ["im on the basic plan", "ok i upgraded to the premium plan"],
-            "which plan am i on",
-            "premium",
-        ),
+        (["im on the basic plan", "ok i upgraded to premium"], "which plan am i on", "premium"),
+        (["我住在上海", "我上个星期搬到深圳了，不住上海了"], "我住在哪里", "深圳"),
         (
             ["The atlas server runs on port 8080", "The atlas server runs on port 8000"],
             "atlas server port",
@@ -120,6 +120,29 @@ async fn a_change_comes_first(store: &Store) {
         let hits = recalled(&chat(store, &format!("u{user}"), &texts).await, question).await;
         assert!(hits[0].contains(current), "{hits:?}");
     }
+}
+
+async fn the_words_around_a_fact_say_what_it_replaces(store: &Store) {
+    let said = ["i get my coffee from brewlab", "brewlab shut down, so i go to kaldi now"];
+    let facts = facts_from(store, 0, &said).await;
+    assert!(
+        facts.iter().any(|it| it.contains("kaldi")) && !facts.contains(&said[0].into()),
+        "{facts:?}"
+    );
+}
+
+async fn a_question_gives_away_what_the_speaker_has_once(store: &Store) {
+    let asked = "what should i plant on my allotment in march?";
+    assert_eq!(facts_from(store, 0, &[asked]).await, ["my allotment"]);
+    let known = "my allotment is on heavy clay";
+    assert_eq!(facts_from(store, 1, &[known, asked]).await, [known]);
+}
+
+async fn a_moved_sign_is_no_repeat(store: &Store) {
+    let ana = store.engine().await.user("ana").unwrap();
+    ana.remember("`make +app` builds the target and all above it.").await.unwrap();
+    let other = ana.remember("`make app+` builds the target and all above it.").await.unwrap();
+    assert_ne!(other.outcome, Outcome::Duplicate);
 }
 
 async fn somebody_elses_words_change_nothing(store: &Store) {

@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use memagent::{
-    Error, Kind, Masker, Message, NewFact, NoMasker, Outcome, Shortlist, Similar, Triage,
-};
+use memagent::{Case, Error, Kind, Masker, Message, NewFact, NoMasker, Outcome, Shortlist, Triage};
 
-use crate::stores::{Store, ana, on_stores, stored};
+use crate::stores::{Clock, Store, ana, on_stores, stored};
 
 on_stores! { [memory sqlite postgres]:
     a_slot_holds_one_fact_and_nothing_else_revises_it
+    a_slot_takes_the_last_write_though_its_clock_is_behind
     a_split_makes_two_facts_that_never_meet_again
     changes_are_paged_newest_first
     a_trim_spares_the_rest_of_the_message
@@ -19,6 +18,7 @@ on_stores! { [memory sqlite postgres]:
 on_stores! { [memory]:
     a_statement_can_decline_to_revise
     a_write_says_what_it_replaced_and_masked
+    the_answer_to_a_question_for_a_secret_is_masked
     the_masker_and_the_triage_can_be_replaced
 }
 
@@ -30,6 +30,25 @@ async fn a_slot_holds_one_fact_and_nothing_else_revises_it(store: &Store) {
     let next = ana.remember(NewFact::new("A boat on the Douro").slot("home")).await.unwrap();
     assert_eq!((next.memory.id, next.replaced), (first.memory.id, Some(first.memory.content)));
     assert_eq!(stored(&ana, Kind::Fact).await, ["A boat on the Douro", "I live in Ghent."]);
+}
+
+async fn a_slot_takes_the_last_write_though_its_clock_is_behind(store: &Store) {
+    let (ahead, behind) = (Clock::default(), Clock::default());
+    ahead.advance(chrono::TimeDelta::seconds(5));
+    for (clock, port) in [(&ahead, "8080"), (&behind, "9090")] {
+        let ana = ana(clock.drive(store.builder().await)).await;
+        ana.remember(NewFact::new(port).slot("port")).await.unwrap();
+        assert_eq!(stored(&ana, Kind::Fact).await, [port]);
+    }
+}
+
+async fn the_answer_to_a_question_for_a_secret_is_masked(store: &Store) {
+    let ana = ana(store.builder().await).await;
+    let asked = Message::assistant("Sure. What's the wifi password?");
+    let [answer, doubt] = ["plum-EXAMPLE-0000", "no idea"].map(Message::user);
+    let taken = ana.ingest(vec![asked.clone(), doubt, asked, answer]).await.unwrap();
+    assert_eq!((taken.masked, taken.facts.len()), (1, 0));
+    assert_eq!(stored(&ana, Kind::Message).await[2..], ["[redacted]", "no idea"]);
 }
 
 async fn a_split_makes_two_facts_that_never_meet_again(store: &Store) {
@@ -99,7 +118,7 @@ async fn the_masker_and_the_triage_can_be_replaced(store: &Store) {
     }
     struct AskNothing;
     impl Triage for AskNothing {
-        fn shortlist(&self, _: &str, _: &[Similar]) -> Shortlist {
+        fn shortlist(&self, _: &Case) -> Shortlist {
             Shortlist::Ask(Vec::new())
         }
     }

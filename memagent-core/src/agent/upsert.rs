@@ -18,12 +18,12 @@ pub(super) const NAME: &str = "upsert_memory";
 #[derive(Clone)]
 pub(super) struct Upsert {
     pub(super) description: Arc<str>,
-    fields: Option<Fields>,
+    fields: Option<AppFields>,
 }
 
 /// The application's own fields, which the model fills in.
 #[derive(Clone)]
-struct Fields {
+struct AppFields {
     schema: Value,
     read: fn(Value) -> Result<Metadata>,
 }
@@ -70,7 +70,7 @@ impl Upsert {
                 .map_err(|error| Error::invalid(format!("fields is wrong: {error}")))?;
             Ok(NewFact::default().fields(&fields)?.metadata)
         };
-        self.fields = Some(Fields { schema: schema_of::<T>(), read });
+        self.fields = Some(AppFields { schema: schema_of::<T>(), read });
     }
 
     pub(super) fn spec(&self) -> ToolSpec {
@@ -101,7 +101,7 @@ impl Upsert {
             read_arguments(arguments).map_err(Error::Invalid)?;
         let context = context.filter(|context| !context.trim().is_empty());
         let mut metadata = match &self.fields {
-            Some(Fields { read, .. }) => read(fields.unwrap_or_else(|| json!({})))?,
+            Some(AppFields { read, .. }) => read(fields.unwrap_or_else(|| json!({})))?,
             None => Metadata::new(),
         };
         metadata.extend(host.turn.metadata.clone());

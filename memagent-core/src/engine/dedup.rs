@@ -11,8 +11,8 @@ use crate::learn::{Statement, same_text};
 use crate::store::{Entry, Listing, Search, Sort, Term};
 use crate::text::without_notes;
 use crate::{
-    Case, Error, Fault, Filter, Kind, MemoryId, Result, Ruling, Scopes, Shortlist, Similar,
-    Verdict, terms, vector,
+    Error, Fault, Filter, Kind, MemoryId, Result, Ruling, Scopes, Shortlist, Similar, Verdict,
+    terms, vector,
 };
 
 /// How many stored facts a statement is compared with, by meaning and again by keyword.
@@ -31,6 +31,8 @@ pub(super) struct Judged {
     pub(super) shown: String,
     /// The candidate that the statement is most like.
     pub(super) nearest: Option<MemoryId>,
+    /// Whether there is nothing to store, not even that a fact was said again.
+    pub(super) is_needless: bool,
 }
 
 impl Judged {
@@ -48,11 +50,18 @@ impl Judged {
             reason: clean.reason(&ruling.reason),
             shown: named.content.clone(),
             nearest: nearest.map(|fact| fact.id),
+            is_needless: false,
         }
     }
 
     fn new() -> Self {
-        Self { verdict: Verdict::New, reason: String::new(), shown: String::new(), nearest: None }
+        Self {
+            verdict: Verdict::New,
+            reason: String::new(),
+            shown: String::new(),
+            nearest: None,
+            is_needless: false,
+        }
     }
 }
 
@@ -60,6 +69,8 @@ impl Judged {
 enum Sifted {
     Ruled(Ruling, Vec<Similar>),
     Open(Vec<Similar>),
+    /// It names something of which a fact says more.
+    Known,
 }
 
 /// The arbiter's rulings on one write, kept so that a conflict does not pay for them again.
@@ -84,15 +95,12 @@ impl Rulings {
             let statement = &statements[place];
             judged.push(match sifted? {
                 Sifted::Ruled(ruling, similar) => Judged::checked(&ruling, &similar, clean),
+                Sifted::Known => Judged { is_needless: true, ..Judged::new() },
                 Sifted::Open(candidates) if candidates.is_empty() => Judged::new(),
                 Sifted::Open(candidates) => {
                     self.reuse(statement.id, &candidates, clean).unwrap_or_else(|| {
-                        let at = statement.indexed.version.at;
-                        let mut case = Case::new(statement.content(), at, candidates);
-                        case.subject.clone_from(&statement.subject);
-                        case.timezone = statement.zone;
                         places.push(place);
-                        cases.push(case);
+                        cases.push(statement.case(candidates));
                         Judged::new()
                     })
                 }
@@ -140,8 +148,8 @@ async fn sift(memory: &UserMemory, statements: &[&mut Statement], place: usize) 
         });
     }
     let (triage, content) = (memory.parts.triage.clone(), statement.content().to_owned());
-    let texts =
-        [&content, triage.cues(&content), statement.corrects.as_deref().unwrap_or_default()];
+    let corrected = statement.corrects.as_deref().unwrap_or_default();
+    let texts = [&content, triage.cues(&content), corrected, &statement.setting.before];
     let mut terms: Vec<_> = texts.into_iter().flat_map(terms).collect();
     terms.sort_unstable();
     terms.dedup();
@@ -152,7 +160,14 @@ async fn sift(memory: &UserMemory, statements: &[&mut Statement], place: usize) 
     if let Some(same) = similar.iter().find(|fact| same_text(&fact.content, &content)) {
         return Ok(Sifted::Ruled(Ruling::new(Verdict::Duplicate(same.id), ""), similar));
     }
-    if !statement.may_revise {
+    let names_it = |fact: &Similar| {
+        let held = self::terms(&fact.content);
+        statement.indexed.terms.iter().all(|term| held.contains(term))
+    };
+    if statement.is_belonging && similar.iter().any(names_it) {
+        return Ok(Sifted::Known);
+    }
+    if !statement.may_revise || statement.is_belonging || similar.is_empty() {
         return Ok(Sifted::Open(Vec::new()));
     }
     let taken_back = statement.corrects.as_ref().and_then(|words| {
@@ -166,10 +181,14 @@ async fn sift(memory: &UserMemory, statements: &[&mut Statement], place: usize) 
     }
 
     // Comparing takes up to a millisecond, which adds up to too long for an async thread.
-    let compare = move || match triage.shortlist(&content, &similar) {
-        Shortlist::Duplicate(id) => Sifted::Ruled(Ruling::new(Verdict::Duplicate(id), ""), similar),
+    Similar::compare(&mut similar);
+    let case = statement.case(similar);
+    let compare = move || match triage.shortlist(&case) {
+        Shortlist::Duplicate(id) => {
+            Sifted::Ruled(Ruling::new(Verdict::Duplicate(id), ""), case.candidates)
+        }
         Shortlist::Ask(mut asked) => {
-            asked.retain(|fact| similar.iter().any(|found| found.id == fact.id));
+            asked.retain(|fact| case.candidates.iter().any(|found| found.id == fact.id));
             Sifted::Open(asked)
         }
     };

@@ -48,20 +48,22 @@ impl<'m> Draft<'m> {
     /// Applies each statement in order, and returns the facts that they ended up in.
     pub(super) async fn state_all(
         &mut self,
-        statements: &[&mut Statement],
+        statements: &mut [&mut Statement],
         judged: &[Judged],
     ) -> Result<Vec<Remembered>> {
         let targets: HashSet<MemoryId> =
             judged.iter().filter_map(|judged| target(judged.verdict)).collect();
         let (scope, is_shared) = (self.memory.reach.written()?, self.memory.user.is_shared());
         // A slot may be set without end, so its whole history is read only if that is needed.
-        if let [only] = statements
+        if let [only] = &mut *statements
             && only.slot.is_some()
             && !targets.is_empty()
             && let Some(held) = slot_holder(self.memory, scope, only).await?
-            && (held.omitted == 0 || only.leaves_the_past_alone(&held))
         {
-            self.put(held);
+            only.follow(&held);
+            if held.omitted == 0 || only.leaves_the_past_alone(&held) {
+                self.put(held);
+            }
         }
         for entry in self.load(targets).await? {
             self.put(entry);
@@ -87,7 +89,7 @@ impl<'m> Draft<'m> {
                 Some(it) => {
                     (it.id, statement.merge(it, shown.as_deref(), &judged.reason, self.now))
                 }
-                None if statement.only_revises => continue,
+                None if statement.only_revises || judged.is_needless => continue,
                 None => {
                     self.put(statement.create(scope, self.now));
                     (statement.id, (Outcome::Created, None))

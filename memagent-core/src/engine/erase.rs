@@ -107,8 +107,7 @@ impl UserMemory {
         let messages = self.within(messages, self.reach.covered())?;
         let is_covered =
             |scope: Option<&str>| facts.scopes.as_ref().is_none_or(|it| it.contains(scope));
-        let mut scopes =
-            BTreeSet::from([self.reach.written().unwrap_or_default().map(String::from)]);
+        let mut scopes = BTreeSet::from([self.reach.path().map(String::from)]);
 
         let mut writer = self.writer(Lane::Edits).await;
         loop {

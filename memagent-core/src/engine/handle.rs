@@ -129,7 +129,6 @@ impl UserMemory {
         if filter.slot.is_some() {
             self.require(Ability::Scopes, "slots")?;
         }
-        let scopes = scopes.filter(|_| self.parts.store.supports(Ability::Scopes));
         Ok(Filter { scopes, ..filter })
     }
 

@@ -21,6 +21,8 @@ use crate::{
 };
 
 const PARALLEL_EXTRACTIONS: usize = 4;
+/// Up to this many messages are embedded in one call with their facts.
+const FEW: usize = 4;
 
 /// What one message or one direct statement brings, ready to be decided on.
 struct Arrival {
@@ -41,11 +43,21 @@ pub(super) struct Stated {
     pub(super) import: Option<Uuid>,
     pub(super) origin: Option<String>,
     pub(super) masked: usize,
+    /// Whether its time is this process's clock's, and not the caller's.
+    pub(super) is_undated: bool,
 }
 
 impl Stated {
     pub(super) fn new(fact: NewFact) -> Self {
-        Self { fact, subject: None, receipt: None, import: None, origin: None, masked: 0 }
+        Self {
+            fact,
+            subject: None,
+            receipt: None,
+            import: None,
+            origin: None,
+            masked: 0,
+            is_undated: false,
+        }
     }
 }
 
@@ -83,7 +95,7 @@ impl UserMemory {
 
         let arrivals =
             facts.into_iter().zip(indexed).enumerate().map(|(turn, (stated, indexed))| {
-                let Stated { fact, subject, receipt, import, origin, masked } = stated;
+                let Stated { fact, subject, receipt, import, origin, masked, is_undated } = stated;
                 let statement = Statement {
                     subject,
                     metadata: fact.metadata,
@@ -94,6 +106,7 @@ impl UserMemory {
                     may_revise: fact.revise,
                     is_line: import.is_some(),
                     masked,
+                    is_undated,
                     ..Statement::new(turn, indexed, fact.timezone)
                 };
                 Arrival { receipt, message: None, statements: vec![statement], left_out: 0 }
@@ -125,27 +138,34 @@ impl UserMemory {
         let is_new = |&turn: &usize| receipt_of(turn).is_none_or(|receipt| seen.insert(receipt));
         let turns: Vec<usize> = (first_new..thread.len()).filter(is_new).collect();
 
-        let extractions = stream::iter(turns.clone()).map(|turn| self.extract(&thread, turn));
-        let extractions = extractions.buffered(PARALLEL_EXTRACTIONS).try_collect();
-        let extracted: Vec<(Vec<Extracted>, usize)> = timed("extract", extractions).await?;
-
         let now = self.parts.now();
-        let mut versions = Vec::new();
-        for (&turn, (facts, _)) in turns.iter().zip(&extracted) {
-            let message = &thread[turn];
-            let kept = keep_messages.then_some((&message.content, "said", Some(message.role)));
-            let stated = facts.iter().map(|fact| (&fact.content, "extracted", None));
-            for (content, reason, role) in kept.into_iter().chain(stated) {
-                let version = dated(content, message.at, message.timezone, now, reason);
-                versions.push((Version { source_id: message.id.clone(), import, ..version }, role));
+        let version = |turn: usize, content: &str, reason| {
+            let Message { at, timezone, id, .. } = &thread[turn];
+            Version { source_id: id.clone(), import, ..dated(content, *at, *timezone, now, reason) }
+        };
+        let said =
+            |&turn: &usize| (version(turn, &thread[turn].content, "said"), Some(thread[turn].role));
+        let mut kept: Vec<_> = turns.iter().filter(|_| keep_messages).map(said).collect();
+        let documents = &self.parts.documents;
+        // Many messages keep the embedder busy while their facts are sought. A few go with their facts.
+        let early = documents.index_spoken(&self.user, kept.split_off(kept.len().min(FEW)));
+        let late = async {
+            let extractions = stream::iter(turns.clone()).map(|turn| self.extract(&thread, turn));
+            let extractions = extractions.buffered(PARALLEL_EXTRACTIONS).try_collect();
+            let extracted: Vec<(Vec<Extracted>, usize)> = timed("extract", extractions).await?;
+            let few = kept.len();
+            for (&turn, (facts, _)) in turns.iter().zip(&extracted) {
+                kept.extend(facts.iter().map(|it| (version(turn, &it.content, "extracted"), None)));
             }
-        }
-        let mut indexed =
-            self.parts.documents.index_spoken(&self.user, versions).await?.into_iter();
+            let mut first = documents.index_spoken(&self.user, kept).await?;
+            Ok((extracted, first.split_off(few), first))
+        };
+        let ((extracted, stated, first), rest) = tokio::try_join!(late, early)?;
+        let (mut kept, mut indexed) = (first.into_iter().chain(rest), stated.into_iter());
 
         let arrivals = turns.into_iter().zip(extracted).map(|(turn, (facts, left_out))| {
             let Message { speaker, role, timezone, .. } = &thread[turn];
-            let message = keep_messages.then(|| indexed.next()).flatten().map(|said| {
+            let message = kept.next().map(|said| {
                 let mut entry = Entry::new(MemoryId::generate(), Kind::Message, said, now);
                 entry.subject.clone_from(speaker);
                 entry.role = Some(*role);
@@ -165,6 +185,8 @@ impl UserMemory {
                     only_revises: fact.only_revises,
                     masked: fact.content.matches(MASK).count(),
                     corrects: fact.corrects,
+                    setting: fact.setting,
+                    is_belonging: fact.is_belonging,
                     ..Statement::new(turn, indexed, *timezone)
                 }
             });
@@ -241,7 +263,7 @@ impl UserMemory {
             let wanted: Vec<bool> = statements.iter().zip(&judged).map(needs_score).collect();
             self.score(&mut statements, &wanted).await?;
 
-            let facts = draft.state_all(&statements, &judged).await?;
+            let facts = draft.state_all(&mut statements, &judged).await?;
             batch.put = draft.into_entries();
             batch.finish = job.map(|lease| {
                 let facts = facts.iter().map(|fact| (fact.memory.id, fact.outcome)).collect();

@@ -1,6 +1,7 @@
 //! Queuing ingests, and reporting on them.
 
 use std::collections::HashMap;
+use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +10,14 @@ use crate::learn::{history, remembered};
 use crate::store::{Backlog, Entry, JobRecord};
 use crate::text::MASK;
 use crate::{
-    Error, Fault, Ingest, Job, JobId, JobQueue, JobStatus, Outcome, Remembered, Result, limits,
+    Error, Fault, Ingest, Job, JobId, JobQueue, JobStatus, Outcome, Remembered, Result, Scopes,
+    limits,
 };
 
 /// The most jobs that one user may have waiting.
 const PENDING_PER_USER: u64 = 1_000;
+/// More than a user has of waiting, finished and failed jobs together, short of neglect.
+const KEPT_PER_USER: usize = 10_000;
 /// A delete reads all of a user's unfinished jobs, so fewer large ones may wait.
 const BYTES_PER_USER: u64 = 64 * 1024 * 1024;
 
@@ -66,6 +70,9 @@ impl UserMemory {
             Some(fence) => queue.enqueue_fenced(&self.user, id, &payload, fence).await,
             None => queue.enqueue(&self.user, id, &payload).await,
         };
+        if let Err(Error::Backend { .. }) = queued {
+            self.parts.last_write_failed.store(true, Ordering::Relaxed);
+        }
         // Even a call that failed may have stored the job.
         self.parts.alarm.ring();
         queued.map(|()| id)
@@ -82,14 +89,15 @@ impl UserMemory {
         holder.report(record).await
     }
 
-    /// Lists up to `limit` of this user's jobs, newest first.
+    /// Lists up to `limit` of this user's jobs, newest first: those of its scope, if it names one.
     pub async fn jobs(&self, status: Option<JobStatus>, limit: usize) -> Result<Vec<Job>> {
         limits::check_count("limit", limit, limits::PAGE)?;
         self.parts.alarm.nudge();
         let mut jobs = Vec::new();
-        let asked = if self.reach.is_held() { limits::PAGE } else { limit };
+        let scopes = self.reach.covered();
+        let asked = if scopes.is_some() { KEPT_PER_USER } else { limit };
         let records = self.parts.queue()?.jobs(&self.user, status, asked).await?;
-        for record in self.within_reach(records).await?.into_iter().take(limit) {
+        for record in self.jobs_in(scopes, records).await?.into_iter().take(limit) {
             jobs.push(self.report(record).await?);
         }
         Ok(jobs)
@@ -120,18 +128,21 @@ impl UserMemory {
         let shared = self.shared().ok().filter(|shared| shared.reach.check_writable().is_ok());
         for holder in [self.clone()].into_iter().chain(shared) {
             let record = self.parts.queue()?.job(&holder.user, id).await?;
-            if let Some(record) = holder.within_reach(Vec::from_iter(record)).await?.pop() {
+            let reached = holder.jobs_in(holder.reach.reachable(), Vec::from_iter(record));
+            if let Some(record) = reached.await?.pop() {
                 return Ok((holder, record));
             }
         }
         Err(Error::NotFound(format!("job {id}")))
     }
 
-    /// Leaves the jobs whose scope this handle reaches.
-    async fn within_reach(&self, records: Vec<JobRecord>) -> Result<Vec<JobRecord>> {
-        if !self.reach.is_held() {
-            return Ok(records);
-        }
+    /// Leaves the jobs that write to one of some scopes, where `None` is all.
+    async fn jobs_in(
+        &self,
+        scopes: Option<Scopes>,
+        records: Vec<JobRecord>,
+    ) -> Result<Vec<JobRecord>> {
+        let Some(scopes) = scopes else { return Ok(records) };
         let queue = self.parts.queue()?;
         let payloads: HashMap<_, _> = queue.payloads(&self.user).await?.into_iter().collect();
         let mut reached = Vec::new();
@@ -142,7 +153,7 @@ impl UserMemory {
                 record = queue.job(&self.user, record.id).await?.unwrap_or(record);
             }
             let done = record.result.as_ref().and_then(|result| result.scope.clone());
-            if self.reach.admits(unfinished.and_then(|job| job.scope).or(done).as_deref()) {
+            if scopes.contains(unfinished.and_then(|job| job.scope).or(done).as_deref()) {
                 reached.push(record);
             }
         }
@@ -186,9 +197,10 @@ impl UserMemory {
         for (id, payload) in queue.payloads(&self.user).await? {
             // One that cannot be read may be a newer version's, so it stays as it is.
             let Ok(mut job) = decode(&payload) else { continue };
+            let understood = encode(&job)?;
             redact(&mut job);
             let redacted = encode(&job)?;
-            if redacted != payload {
+            if redacted != understood {
                 changed.push((id, redacted));
             }
         }

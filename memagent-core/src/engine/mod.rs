@@ -17,6 +17,7 @@ mod profile;
 mod recaller;
 mod reembed;
 mod reindex;
+mod rota;
 mod upkeep;
 mod user_memory;
 mod walk;
@@ -189,16 +190,7 @@ impl Engine {
         }
         own.erase().await?;
         // Listing everyone first keeps this from chasing, for ever, the users that later writes add.
-        let mut users = Vec::new();
-        loop {
-            let page = self.parts.store.users(Some(account), users.last(), limits::PAGE).await?;
-            let is_last = page.len() < limits::PAGE;
-            users.extend(page);
-            if is_last {
-                break;
-            }
-        }
-        for user in users {
+        for user in self.parts.store.known_users(account).await? {
             self.memory_of(user).erase().await?;
         }
         Ok(())

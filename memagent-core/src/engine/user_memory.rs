@@ -42,32 +42,19 @@ impl UserMemory {
     ///
     /// The [`outcome`](Remembered::outcome) says which.
     pub async fn remember(&self, fact: impl Into<NewFact>) -> Result<Remembered> {
-        let mut fact = fact.into();
-        self.reach.written()?;
-        let masked = self.cleaner().fact(&mut fact)?;
-        let stated = Stated { masked, ..Stated::new(fact) };
-        // A statement without a receipt always ends up in exactly one fact.
-        Ok(self.pinned().await?.take_facts(vec![stated]).await?.remove(0))
+        MemoryApi::remember(self, fact.into()).await
     }
 
     /// Keeps messages and extracts the facts from those of people, all at once or not at all.
     ///
     /// A message whose id was taken in before, in the same session, adds nothing.
     pub async fn ingest(&self, ingest: impl Into<Ingest>) -> Result<Ingested> {
-        let mut ingest = ingest.into();
-        self.reach.written()?;
-        let masked = self.cleaner().ingest(&mut ingest)?;
-        let taken = self.pinned().await?.take_messages(ingest, Bringer::Caller).await?;
-        Ok(Ingested { masked, ..taken })
+        MemoryApi::ingest(self, ingest.into()).await
     }
 
     /// Finds the facts and messages that bear on a query, best first.
     pub async fn recall(&self, query: impl Into<Query>) -> Result<Recall> {
-        let mut query = query.into();
-        self.cleaner().query(&mut query)?;
-        query.filter = self.within(query.filter, self.reach.recalled())?;
-        self.parts.alarm.nudge();
-        self.parts.recaller.recall(self.reader(), query, self.parts.now()).await
+        MemoryApi::recall(self, query.into()).await
     }
 
     pub(super) fn reader(&self) -> Reader<'_> {
@@ -116,22 +103,34 @@ impl UserMemory {
     }
 }
 
+// The largest futures are made here, boxed, so that no caller compiles them again.
 #[async_trait]
 impl MemoryApi for UserMemory {
-    async fn remember(&self, fact: NewFact) -> Result<Remembered> {
-        Self::remember(self, fact).await
+    async fn remember(&self, mut fact: NewFact) -> Result<Remembered> {
+        self.reach.written()?;
+        let is_undated = fact.at.is_none();
+        let masked = self.cleaner().fact(&mut fact)?;
+        let stated = Stated { masked, is_undated, ..Stated::new(fact) };
+        // A statement without a receipt always ends up in exactly one fact.
+        Ok(self.pinned().await?.take_facts(vec![stated]).await?.remove(0))
     }
 
-    async fn ingest(&self, ingest: Ingest) -> Result<Ingested> {
-        Self::ingest(self, ingest).await
+    async fn ingest(&self, mut ingest: Ingest) -> Result<Ingested> {
+        self.reach.written()?;
+        let masked = self.cleaner().ingest(&mut ingest)?;
+        let taken = self.pinned().await?.take_messages(ingest, Bringer::Caller).await?;
+        Ok(Ingested { masked, ..taken })
     }
 
     async fn enqueue(&self, ingest: Ingest) -> Result<JobId> {
         Self::enqueue(self, ingest).await
     }
 
-    async fn recall(&self, query: Query) -> Result<Recall> {
-        Self::recall(self, query).await
+    async fn recall(&self, mut query: Query) -> Result<Recall> {
+        self.cleaner().query(&mut query)?;
+        query.filter = self.within(query.filter, self.reach.recalled())?;
+        self.parts.alarm.nudge();
+        self.parts.recaller.recall(self.reader(), query, self.parts.now()).await
     }
 
     async fn list(&self, list: List) -> Result<Page> {

@@ -1,20 +1,22 @@
 //! Running queued jobs.
 
+use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use tokio::sync::Notify;
-use tokio::task::{JoinHandle, JoinSet};
+use tokio::task::{self, JoinHandle, JoinSet};
 use tokio::time::sleep;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::Engine;
 use super::intake::Bringer;
 use super::jobs::{Payload, decode};
+use super::rota::Rota;
 use crate::store::Lease;
-use crate::{Error, Fault, JobQueue, Result};
+use crate::{Error, Fault, JobQueue, Result, UserId};
 
 const PARALLEL_JOBS: usize = 4;
 /// How many more may run for accounts that have none running, so that no account waits for another.
@@ -75,6 +77,42 @@ impl Worker {
     }
 }
 
+/// The jobs that one worker is running, and whose they are.
+#[derive(Default)]
+struct Shift {
+    tasks: JoinSet<()>,
+    accounts: HashMap<task::Id, String>,
+    rota: Rota,
+}
+
+impl Shift {
+    /// Claims the next job, if there is one and there is room for it.
+    async fn claim(
+        &mut self,
+        queue: &dyn JobQueue,
+        due: &mut Vec<UserId>,
+    ) -> Result<Option<(Lease, String)>> {
+        let is_busy = |account: &str| self.accounts.values().any(|it| it == account);
+        let has_room = |reserve| self.accounts.len() < PARALLEL_JOBS + reserve;
+        while let Some(user) = self.rota.next(due, is_busy) {
+            if !has_room(if is_busy(user.account()) { 0 } else { RESERVED_JOBS }) {
+                return Ok(None);
+            }
+            if let Some(claimed) = queue.claim_for(&user, LEASE).await? {
+                self.rota.note_served(&user);
+                return Ok(Some(claimed));
+            }
+        }
+        if has_room(0) { queue.claim(LEASE).await } else { Ok(None) }
+    }
+
+    /// Waits for a job to end, unless none is running.
+    async fn finish_one(&mut self) -> Option<String> {
+        let ended = self.tasks.join_next_with_id().await?;
+        self.accounts.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id))
+    }
+}
+
 impl Engine {
     /// Starts running queued jobs on the current Tokio runtime. Any number of processes may.
     ///
@@ -110,10 +148,9 @@ impl Engine {
     }
 
     async fn work(self, stop: CancellationToken) {
-        let mut running = JoinSet::new();
+        let mut shift = Shift::default();
         while !stop.is_cancelled() {
-            let Some(claimed) =
-                stop.run_until_cancelled(self.claim_more(&mut running, &stop)).await
+            let Some(claimed) = stop.run_until_cancelled(self.claim_more(&mut shift, &stop)).await
             else {
                 break;
             };
@@ -124,30 +161,24 @@ impl Engine {
             tokio::select! {
                 () = stop.cancelled() => {}
                 () = self.parts.alarm.bell.notified() => {}
-                Some(_) = running.join_next() => {}
+                Some(_) = shift.finish_one() => {}
                 () = sleep(pause) => {}
             }
         }
-        while running.join_next().await.is_some() {}
+        while shift.finish_one().await.is_some() {}
     }
 
     /// Starts as many jobs as there is room for, and returns when to look again.
-    async fn claim_more(
-        &self,
-        running: &mut JoinSet<()>,
-        stop: &CancellationToken,
-    ) -> Result<Duration> {
+    async fn claim_more(&self, shift: &mut Shift, stop: &CancellationToken) -> Result<Duration> {
         if self.backlog().await?.pending == 0 {
             return Ok(SWEEP);
         }
         let queue = self.parts.queue()?;
-        while running.len() < PARALLEL_JOBS + RESERVED_JOBS {
-            let mut claimed = queue.claim_for_idle_account(LEASE).await?;
-            if claimed.is_none() && running.len() < PARALLEL_JOBS {
-                claimed = queue.claim(LEASE).await?;
-            }
-            let Some((lease, payload)) = claimed else { break };
-            running.spawn(self.clone().run(lease, payload, stop.clone()));
+        let mut due = queue.due_users().await?;
+        while let Some((lease, payload)) = shift.claim(queue, &mut due).await? {
+            let account = lease.user.account().to_owned();
+            let task = shift.tasks.spawn(self.clone().run(lease, payload, stop.clone()));
+            shift.accounts.insert(task.id(), account);
         }
         Ok(POLL)
     }

@@ -21,10 +21,10 @@ type Key = (UserId, Arc<str>);
 /// A [`Cache`] in this process, which drops what was used least recently when it is full.
 pub struct InMemoryCache {
     limit: usize,
-    entries: Mutex<Entries>,
+    entries: Mutex<CachedValues>,
 }
 
-struct Entries {
+struct CachedValues {
     values: LruCache<Key, (Vec<u8>, Instant)>,
     /// The same keys in order, so that a purge visits only its user's.
     keys: BTreeSet<Key>,
@@ -39,11 +39,12 @@ impl InMemoryCache {
 
     /// Makes a cache of at most this many bytes. With 0 it keeps nothing.
     pub fn with_limit(bytes: usize) -> Self {
-        let entries = Entries { values: LruCache::unbounded(), keys: BTreeSet::new(), bytes: 0 };
+        let entries =
+            CachedValues { values: LruCache::unbounded(), keys: BTreeSet::new(), bytes: 0 };
         Self { limit: bytes, entries: Mutex::new(entries) }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Entries> {
+    fn lock(&self) -> MutexGuard<'_, CachedValues> {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -60,7 +61,7 @@ impl fmt::Debug for InMemoryCache {
     }
 }
 
-impl Entries {
+impl CachedValues {
     fn remove(&mut self, key: &Key) {
         if let Some((value, _)) = self.values.pop(key) {
             self.keys.remove(key);

@@ -148,6 +148,15 @@ impl VectorStore for InMemoryStore {
         Ok(wanted.take(limit).cloned().collect())
     }
 
+    async fn known_users(&self, account: &str) -> Result<Vec<UserId>> {
+        let state = self.lock();
+        let holding =
+            state.users.iter().filter(|(_, m)| !m.index.is_empty() || !m.receipts.is_empty());
+        let users: BTreeSet<_> =
+            holding.map(|(user, _)| user).chain(state.queue.all_users()).collect();
+        Ok(users.into_iter().filter(|user| user.account() == account).cloned().collect())
+    }
+
     async fn erase(&self, user: &UserId) -> Result<()> {
         let mut state = self.lock();
         state.queue.erase(user);

@@ -1,6 +1,6 @@
 //! Jobs, in one list for each user.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -18,11 +18,11 @@ const FINISHED_KEPT: usize = 1_000;
 #[derive(Default)]
 pub(super) struct Queue {
     /// Each user's jobs, oldest first.
-    jobs: HashMap<UserId, Vec<Job>>,
+    jobs: HashMap<UserId, Vec<StoredJob>>,
     enqueued: u64,
 }
 
-struct Job {
+struct StoredJob {
     record: JobRecord,
     /// Its place among all users' jobs.
     number: u64,
@@ -32,7 +32,7 @@ struct Job {
     token: Option<Uuid>,
 }
 
-impl Job {
+impl StoredJob {
     fn is_pending(&self) -> bool {
         matches!(self.record.status, JobStatus::Queued | JobStatus::Running)
     }
@@ -71,7 +71,7 @@ impl Queue {
             (job.record.reason, job.record.result) = (None, Some(finish.result.clone()));
             let jobs = self.jobs.entry(user.clone()).or_default();
             if jobs.iter().filter(|job| job.is_done()).count() > FINISHED_KEPT
-                && let Some(oldest) = jobs.iter().position(Job::is_done)
+                && let Some(oldest) = jobs.iter().position(StoredJob::is_done)
             {
                 jobs.remove(oldest);
             }
@@ -87,7 +87,15 @@ impl Queue {
 
     /// Returns the users who have an unfinished job.
     pub(super) fn users(&self) -> impl Iterator<Item = &UserId> {
-        self.jobs.iter().filter(|(_, jobs)| !jobs.iter().all(Job::is_done)).map(|(user, _)| user)
+        self.jobs
+            .iter()
+            .filter(|(_, jobs)| !jobs.iter().all(StoredJob::is_done))
+            .map(|(user, _)| user)
+    }
+
+    /// Returns the users who have any job.
+    pub(super) fn all_users(&self) -> impl Iterator<Item = &UserId> {
+        self.jobs.keys()
     }
 
     pub(super) fn erase(&mut self, user: &UserId) {
@@ -99,7 +107,7 @@ impl Queue {
             return;
         }
         self.enqueued += 1;
-        let job = Job {
+        let job = StoredJob {
             record: JobRecord::new(id, JobStatus::Queued, crate::text::time::stored(Utc::now())),
             number: self.enqueued,
             payload: payload.to_owned(),
@@ -109,19 +117,20 @@ impl Queue {
         self.jobs.entry(user.clone()).or_default().push(job);
     }
 
-    /// Leases the oldest job that is due, among those of the wanted users.
-    fn claim(
-        &mut self,
-        lease: Duration,
-        is_wanted: impl Fn(&UserId) -> bool,
-    ) -> Option<(Lease, String)> {
+    /// Returns the jobs that may be claimed.
+    fn due(&mut self) -> impl Iterator<Item = (&UserId, &mut StoredJob)> {
         let now = Instant::now();
-        let due = self.jobs.iter_mut().filter_map(|(user, jobs)| {
-            let is_free = is_wanted(user) && !jobs.iter().any(|job| job.is_leased(now));
+        self.jobs.iter_mut().filter_map(move |(user, jobs)| {
+            let is_free = !jobs.iter().any(|job| job.is_leased(now));
             let first = jobs.iter_mut().find(|job| job.is_pending())?;
             (is_free && first.due <= now).then_some((user, first))
-        });
-        let (user, job) = due.min_by_key(|(_, job)| job.number)?;
+        })
+    }
+
+    /// Leases the oldest job that is due, of one user or of any.
+    fn claim(&mut self, lease: Duration, only: Option<&UserId>) -> Option<(Lease, String)> {
+        let wanted = self.due().filter(|(user, _)| only.is_none_or(|only| only == *user));
+        let (user, job) = wanted.min_by_key(|(_, job)| job.number)?;
         let token = Uuid::new_v4();
         (job.record.status, job.due, job.token) = (JobStatus::Running, after(lease), Some(token));
         job.record.attempts += 1;
@@ -129,15 +138,15 @@ impl Queue {
         Some((lease, job.payload.clone()))
     }
 
-    fn of(&self, user: &UserId) -> impl DoubleEndedIterator<Item = &Job> {
+    fn of(&self, user: &UserId) -> impl DoubleEndedIterator<Item = &StoredJob> {
         self.jobs.get(user).into_iter().flatten()
     }
 
-    fn find(&mut self, user: &UserId, id: JobId) -> Option<&mut Job> {
+    fn find(&mut self, user: &UserId, id: JobId) -> Option<&mut StoredJob> {
         self.jobs.get_mut(user)?.iter_mut().rev().find(|job| job.record.id == id)
     }
 
-    fn leased(&mut self, lease: &Lease) -> Result<&mut Job> {
+    fn leased(&mut self, lease: &Lease) -> Result<&mut StoredJob> {
         let job = self.find(&lease.user, lease.job);
         job.filter(|job| job.token == Some(lease.token)).ok_or(Error::LeaseLost)
     }
@@ -164,14 +173,17 @@ impl JobQueue for InMemoryStore {
     }
 
     async fn claim(&self, lease: Duration) -> Result<Option<(Lease, String)>> {
-        Ok(self.lock().queue.claim(lease, |_| true))
+        Ok(self.lock().queue.claim(lease, None))
     }
 
-    async fn claim_for_idle_account(&self, lease: Duration) -> Result<Option<(Lease, String)>> {
-        let (queue, now) = (&mut self.lock().queue, Instant::now());
-        let busy = queue.jobs.iter().filter(|(_, jobs)| jobs.iter().any(|job| job.is_leased(now)));
-        let busy: HashSet<_> = busy.map(|(user, _)| user.account().to_owned()).collect();
-        Ok(queue.claim(lease, |user| !busy.contains(user.account())))
+    async fn due_users(&self) -> Result<Vec<UserId>> {
+        let queue = &mut self.lock().queue;
+        let due: BTreeMap<_, _> = queue.due().map(|(user, job)| (job.number, user)).collect();
+        Ok(due.into_values().cloned().collect())
+    }
+
+    async fn claim_for(&self, user: &UserId, lease: Duration) -> Result<Option<(Lease, String)>> {
+        Ok(self.lock().queue.claim(lease, Some(user)))
     }
 
     async fn heartbeat(&self, lease: &Lease, extension: Duration) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use crate::text::time;
+use crate::text::{sentences, time};
 use crate::{
     Edit, Error, Expiry, Ingest, Masker, Message, Metadata, NewFact, Query, Result, Zone, limits,
 };
@@ -10,6 +10,7 @@ use crate::{
 /// How many earlier messages the extractor sees.
 pub(crate) const HISTORY: usize = 6;
 const REASON_BYTES: usize = 300;
+const ANSWER_BYTES: usize = 80;
 
 /// Cleans input in place. A method that returns a number counts the secrets that it masked.
 #[derive(Clone, Copy)]
@@ -61,9 +62,31 @@ impl Cleaner<'_> {
             )));
         }
         name("session_id", &mut ingest.session_id)?;
-        let masked = self.metadata(&mut ingest.metadata)?;
+        let mut masked = self.metadata(&mut ingest.metadata)?;
         self.history(&mut ingest.history)?;
-        Ok(masked + self.messages("messages", &mut ingest.messages)?)
+        masked += self.messages("messages", &mut ingest.messages)?;
+        let mut before = ingest.history.last();
+        for message in &mut ingest.messages {
+            masked += before.map_or(0, |asked| self.answer(message, asked));
+            before = Some(message);
+        }
+        Ok(masked)
+    }
+
+    /// Masks a short answer that only its question shows to be a secret.
+    fn answer(self, message: &mut Message, asked: &Message) -> usize {
+        if message.content.len() > ANSWER_BYTES || message.role == asked.role {
+            return 0;
+        }
+        let question = sentences(&asked.content).last().and_then(|it| it.strip_suffix('?'));
+        let Some(opening) = question.map(|it| format!("{it} is ")) else { return 0 };
+        let mut statement = opening.clone() + message.content.trim();
+        let masked = self.masker.mask(&mut statement);
+        let Some(answer) = statement.strip_prefix(&opening).filter(|_| masked > 0) else {
+            return 0;
+        };
+        message.content = answer.into();
+        masked
     }
 
     pub(crate) fn edit(self, edit: &mut Edit) -> Result<usize> {

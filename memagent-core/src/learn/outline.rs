@@ -50,8 +50,10 @@ mod tests {
 
     #[test]
     fn a_long_reply_is_outlined_by_how_its_lines_open() {
-        let filler = "is worth a visit in any season, for more reasons than one could list. ".repeat(3);
-        let places = ["Lisbon", "Ghent", "Tartu", "Split"].map(|it| format!("1. **{it}** {filler}"));
+        let filler =
+            "is worth a visit in any season, for more reasons than one could list. ".repeat(3);
+        let places =
+            ["Lisbon", "Ghent", "Tartu", "Split"].map(|it| format!("1. **{it}** {filler}"));
         let text = format!("Four towns:\n{}\n```\nlet hidden = 1;\n```", places.join("\n"));
         let short = outline(&text, Some(Role::Assistant));
         assert!(short.starts_with("Four towns:\nLisbon") && short.contains("\nSplit"), "{short}");

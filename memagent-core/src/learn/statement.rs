@@ -6,7 +6,9 @@ use super::{history, mentions, same_text};
 use crate::memory::expiry::{WEEK, longest};
 use crate::store::{Entry, Indexed};
 use crate::text::{dates, words};
-use crate::{Expiry, Kind, MemoryId, Metadata, Outcome, Remembered, Zone, limits};
+use crate::{
+    Case, Expiry, Kind, MemoryId, Metadata, Outcome, Remembered, Setting, Similar, Zone, limits,
+};
 
 /// How far ahead a date without a year is taken for a plan.
 const HALF_A_YEAR: Days = Days::new(183);
@@ -34,6 +36,11 @@ pub(crate) struct Statement {
     pub(crate) is_line: bool,
     /// The words of the fact that it takes back.
     pub(crate) corrects: Option<String>,
+    pub(crate) setting: Setting,
+    /// Whether it only names something of the speaker's.
+    pub(crate) is_belonging: bool,
+    /// Whether its time is this process's clock's, and not the caller's.
+    pub(crate) is_undated: bool,
     /// How many secrets were removed from it.
     pub(crate) masked: usize,
 }
@@ -56,6 +63,9 @@ impl Statement {
             only_revises: false,
             is_line: false,
             corrects: None,
+            setting: Setting::default(),
+            is_belonging: false,
+            is_undated: false,
             masked: 0,
         }
     }
@@ -66,6 +76,16 @@ impl Statement {
 
     pub(crate) fn vector(&self) -> &[f32] {
         &self.indexed.vectors[0]
+    }
+
+    /// Sets it against the facts that resemble it.
+    pub(crate) fn case(&self, candidates: Vec<Similar>) -> Case {
+        Case {
+            subject: self.subject.clone(),
+            timezone: self.zone,
+            setting: self.setting.clone(),
+            ..Case::new(self.content(), self.indexed.version.at, candidates)
+        }
     }
 
     /// Tells whether it may replace a fact, given which fact it is most like.
@@ -90,6 +110,15 @@ impl Statement {
         let is_repeated =
             fact.last_said_at == said.valid_from && said.valid_from > current.valid_from;
         self.is_line && (said.import == current.import || is_repeated)
+    }
+
+    /// Makes an undated value the newest of its slot, though another process's clock was ahead.
+    pub(crate) fn follow(&mut self, fact: &Entry) {
+        if self.is_undated {
+            let said = &mut self.indexed.version;
+            said.valid_from =
+                said.valid_from.max(fact.last_said_at).max(fact.current().version.valid_from);
+        }
     }
 
     /// Tells whether [merging](Self::merge) it into a slot's fact changes none of the omitted

@@ -25,11 +25,11 @@ use crate::{Error, Metadata, Result, limits};
 /// # Ok::<(), memagent_core::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Condition(Clause);
+pub struct Condition(Predicate);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-enum Clause {
-    Joined(Joint, Vec<Clause>),
+enum Predicate {
+    Joined(Joint, Vec<Predicate>),
     Compared(String, Operator, Value),
 }
 
@@ -70,7 +70,7 @@ impl Condition {
     pub fn parse(json: &Value) -> Result<Self> {
         let located = |error: Error| Error::invalid(format!("where: {error}"));
         json.as_object().map_or(Ok(()), limits::check_metadata).map_err(located)?;
-        Clause::parse(json, 0, &mut 0).map(Self).map_err(located)
+        Predicate::parse(json, 0, &mut 0).map(Self).map_err(located)
     }
 
     /// Tells whether `metadata` meets it.
@@ -97,7 +97,7 @@ impl Serialize for Condition {
     }
 }
 
-impl Clause {
+impl Predicate {
     fn parse(json: &Value, depth: usize, comparisons: &mut usize) -> Result<Self> {
         let fields = json.as_object().filter(|fields| !fields.is_empty());
         let fields =

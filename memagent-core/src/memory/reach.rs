@@ -137,7 +137,8 @@ impl Reach {
         self.named.is_some()
     }
 
-    fn path(&self) -> Option<&str> {
+    /// Returns the scope that it names or is held to, or the root of that branch.
+    pub(crate) fn path(&self) -> Option<&str> {
         let path = self.named.as_ref().map(Scope::path).or(self.held.as_deref());
         path.filter(|path| !path.is_empty())
     }

@@ -6,8 +6,9 @@ use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 
 use super::nets::{Nets, SHIPPED};
+use super::revision::Scales;
 use super::scorer::can_judge;
-use super::{revision, worth};
+use super::worth;
 use crate::{Arbiter, Case, Embedder, Fate, Memory, Result, Ruling, Vote};
 
 /// The value from which an expired fact is kept.
@@ -62,7 +63,8 @@ fn value(content: f64, importance: f64, weeks: f64) -> f64 {
 #[async_trait]
 impl Arbiter for RuleArbiter {
     async fn arbitrate(&self, cases: &[Case]) -> Result<Vec<Ruling>> {
-        Ok(cases.iter().map(|case| revision::rule(case, &*self.embedder, self.nets)).collect())
+        let scales = Scales { embedder: &*self.embedder, nets: self.nets };
+        Ok(cases.iter().map(|case| scales.rule(case)).collect())
     }
 
     async fn review(&self, expired: &[Memory], now: DateTime<Utc>) -> Result<Vec<Vote>> {

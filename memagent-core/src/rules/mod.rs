@@ -23,9 +23,9 @@ pub use self::triage::RuleTriage;
 #[cfg(feature = "fit")]
 #[doc(hidden)]
 pub mod fit_rules {
-    pub use super::extract::{Clause, Passage, boundaries, clauses, passages};
+    pub use super::extract::{Clause, Passage, belongings, boundaries, clauses, passages};
     pub use super::nets::Nets;
-    pub use super::revision::{Claim, SLOTS, pair_features};
+    pub use super::revision::{Claim, News, SLOTS, pair_features};
     pub use super::worth::{SECTIONS, stated_features};
     pub use crate::text::sentence_spans;
 }

@@ -8,11 +8,11 @@ use proptest::test_runner::RngSeed;
 
 use super::extract::passages;
 use super::nets::SHIPPED;
-use super::revision::{Chances, Claim};
+use super::revision::{Claim, Scales};
 use super::{RuleExtractor, RuleScorer};
 use crate::testkit::WordEmbedder;
 use crate::text::without_notes;
-use crate::{Extracted, Extractor, Message, Scorer};
+use crate::{Extracted, Extractor, MemoryId, Message, Scorer, Setting, Similar};
 
 fn extracted(history: &[Message], text: &str) -> Vec<Extracted> {
     let extractor = RuleExtractor::new(Arc::new(WordEmbedder::new(8)));
@@ -127,8 +127,10 @@ proptest! {
 
     #[test]
     fn any_text_is_read(before in UNTIDY, text in UNTIDY) {
-        let (old, new) = (Claim::read(&before, &SHIPPED), Claim::read(&text, &SHIPPED));
-        let chances = Chances::of(&old, &new, 0.7, &WordEmbedder::new(8), &SHIPPED);
+        let scales = Scales { embedder: &WordEmbedder::new(8), nets: &SHIPPED };
+        let news = scales.read(&text, &Setting::of(&before, 0..0));
+        let found = Similar::new(MemoryId::generate(), &before, Default::default(), 0.7);
+        let chances = scales.weigh(&Claim::read(&before, &SHIPPED), &news, &found);
         prop_assert!(chances.duplicate + chances.update <= 1.001);
         prop_assert!((0.0..=1.0).contains(&score(&text)));
         prop_assert!(facts(&[Message::user(before)], &text).len() <= text.len());

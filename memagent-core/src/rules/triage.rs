@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::nets::{Nets, SHIPPED};
-use super::revision::{Chances, Claim};
-use crate::{Embedder, Shortlist, Similar, Thresholds, Triage};
+use super::revision::{Claim, Scales};
+use crate::{Case, Embedder, Setting, Shortlist, Similar, Thresholds, Triage};
 
 /// The most candidates that an arbiter is shown.
 const HANDFUL: usize = 5;
+/// The most that are weighed for that, which is the slow part.
+const WEIGHED: usize = 8;
 /// From this chance of being repeated or replaced, a fact is shown to the arbiter.
 const PLAUSIBLE: f32 = 0.03;
 
@@ -48,25 +50,33 @@ impl Triage for RuleTriage {
         Claim::read(statement, self.nets).slot().map_or("", |slot| slot.cues)
     }
 
-    fn shortlist(&self, statement: &str, similar: &[Similar]) -> Shortlist {
-        let (embedder, new) = (&*self.embedder, Claim::read(statement, self.nets));
+    fn shortlist(&self, case: &Case) -> Shortlist {
+        let (embedder, statement) = (&*self.embedder, &case.statement);
+        let scales = Scales { embedder, nets: self.nets };
+        let news = scales.read(statement, &case.setting);
+        let new = &news.claim;
         let is_read = |text: &str| text.is_ascii() || embedder.reads(text);
-        let mut plausible = Vec::new();
-        for fact in similar {
+        let mut facts = Vec::new();
+        for fact in &case.candidates {
             let old = Claim::read(&fact.content, self.nets);
-            if fact.similarity > self.thresholds.duplicate && old.is_worded_like(&new) {
+            facts.push((fact.similarity + news.bearing(&old), old, fact));
+        }
+        facts.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut plausible = Vec::new();
+        for (_, old, fact) in facts.into_iter().take(WEIGHED) {
+            if fact.similarity > self.thresholds.duplicate && old.is_worded_like(new) {
                 return Shortlist::Duplicate(fact.id);
             }
-            let chances = |old, new| Chances::of(old, new, fact.similarity, embedder, self.nets);
-            let found = chances(&old, &new);
-            // The statement may be the older of the two.
-            let backwards = if old.tells_of_change() { chances(&new, &old).update } else { 0.0 };
+            let found = scales.weigh(&old, &news, fact);
+            let later =
+                (fact.at > case.at).then(|| scales.read(&fact.content, &Setting::default()));
+            let backwards = later.map_or(0.0, |later| scales.weigh(new, &later, fact).update);
             // A language model may see what the rules doubt, so one attribute is worth asking about.
             let chance =
-                (found.duplicate + found.update).max(backwards).max(old.same_slot(&new) / 10.0);
+                (found.duplicate + found.update).max(backwards).max(old.same_slot(new) / 10.0);
             let is_near = match is_read(statement) && is_read(&fact.content) {
                 true => fact.similarity > self.thresholds.arbitrate,
-                false => old.overlap(&new) > 0.3,
+                false => old.overlap(new) > 0.3,
             };
             if chance >= PLAUSIBLE || is_near {
                 plausible.push((chance + fact.similarity / 10.0, fact));

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 
+use super::numbers::without_ordinal;
+
 /// Anything longer is an identifier, and the stemmer is slow on it.
 const LONGEST_WORD: usize = 32;
 
@@ -84,11 +86,6 @@ pub(super) fn stem(word: &str) -> Option<Cow<'_, str>> {
         Some(word) => stemmer.stem(&word).into_owned().into(),
         None => stemmer.stem(word),
     })
-}
-
-fn without_ordinal(word: &str) -> &str {
-    let number = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));
-    number.filter(|number| number.bytes().all(|b| b.is_ascii_digit())).unwrap_or(word)
 }
 
 /// Shortens a drawn-out word ("goooood") and drops the British `u` ("colour").

@@ -5,6 +5,7 @@ pub(crate) mod dates;
 mod decode;
 mod english;
 mod notes;
+pub(crate) mod numbers;
 mod secrets;
 mod sentences;
 pub(crate) mod terms;

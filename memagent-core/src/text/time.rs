@@ -154,10 +154,7 @@ fn plain(text: &str) -> String {
     }
     let words =
         text.split_whitespace().filter(|word| !matches!(*word, "at" | "of" | "UTC" | "GMT"));
-    let words = words.map(|word| {
-        let day = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));
-        day.filter(|day| day.parse::<u8>().is_ok()).unwrap_or(word)
-    });
+    let words = words.map(super::numbers::without_ordinal);
     words.collect::<Vec<_>>().join(" ")
 }
 

@@ -1,5 +1,7 @@
 //! The judgements in remembering: what is a fact, how much it matters, and what it replaces.
 
+use std::ops::Range;
+
 use async_trait::async_trait;
 use chrono::{DateTime, Utc};
 
@@ -30,6 +32,10 @@ pub struct Extracted {
     /// The words of an earlier message that this takes back, as "no wait, it's 14" does. It
     /// replaces the fact that has just those words.
     pub corrects: Option<String>,
+    /// The speaker's words around it.
+    pub setting: Setting,
+    /// Whether it only names something of the speaker's, and so replaces nothing.
+    pub(crate) is_belonging: bool,
     /// The vector of `content` and the model that gave it, if the extractor had to embed it anyway.
     pub(crate) embedding: Option<(String, Vec<f32>)>,
 }
@@ -37,8 +43,44 @@ pub struct Extracted {
 impl Extracted {
     /// Makes an unscored fact.
     pub fn new(content: impl Into<String>) -> Self {
-        let content = content.into();
-        Self { content, importance: None, only_revises: false, corrects: None, embedding: None }
+        Self {
+            content: content.into(),
+            importance: None,
+            only_revises: false,
+            corrects: None,
+            setting: Setting::default(),
+            is_belonging: false,
+            embedding: None,
+        }
+    }
+}
+
+/// The speaker's words around a statement. They are not stored, but often say what it replaces, as
+/// "sold the van" does before "I drive a hatchback".
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Setting {
+    /// The words just before it.
+    pub before: String,
+    /// The words just after it.
+    pub after: String,
+}
+
+impl Setting {
+    /// Takes a line's worth of whole words on each side of some bytes of a text.
+    ///
+    /// # Panics
+    ///
+    /// If `text` cannot be sliced there.
+    pub fn of(text: &str, statement: Range<usize>) -> Self {
+        const BEFORE: usize = 120;
+        const AFTER: usize = 60;
+        let (before, after) = (&text[..statement.start], &text[statement.end..]);
+        let start = before.ceil_char_boundary(before.len().saturating_sub(BEFORE));
+        let start = before[..start].rfind(' ').filter(|at| start - at < AFTER).unwrap_or(start);
+        let end = after.floor_char_boundary(AFTER);
+        let end = after[end..].find(' ').filter(|&at| at < AFTER).map_or(end, |at| end + at);
+        Self { before: before[start..].trim().into(), after: after[..end].trim().into() }
     }
 }
 
@@ -60,9 +102,9 @@ pub trait Triage: Send + Sync {
         ""
     }
 
-    /// Sorts out the facts that were found by meaning and by keyword, of which there may be none.
-    /// The engine has already looked for the very same text.
-    fn shortlist(&self, statement: &str, similar: &[Similar]) -> Shortlist;
+    /// Sorts out a case's candidates, which are all the facts that were found by meaning and by
+    /// keyword, in no order. The engine has already looked for the very same text.
+    fn shortlist(&self, case: &Case) -> Shortlist;
 }
 
 /// What a [`Triage`] makes of the facts that resemble a statement.
@@ -99,6 +141,8 @@ pub struct Case {
     pub subject: Option<String>,
     /// The speaker's zone, in which "today" is read.
     pub timezone: Zone,
+    /// The words around it in its message, if it came from one.
+    pub setting: Setting,
     /// The facts to compare it with, likeliest first. Never empty.
     pub candidates: Vec<Similar>,
 }
@@ -111,6 +155,7 @@ impl Case {
             at,
             subject: None,
             timezone: Zone::default(),
+            setting: Setting::default(),
             candidates,
         }
     }
@@ -130,6 +175,8 @@ pub struct Similar {
     pub importance: f64,
     /// The cosine between it and the statement.
     pub similarity: f32,
+    /// How much more similar it is than the nearest other fact, if there is one.
+    pub(crate) lead: Option<f32>,
 }
 
 impl Similar {
@@ -140,7 +187,18 @@ impl Similar {
         at: DateTime<Utc>,
         similarity: f32,
     ) -> Self {
-        Self { id, content: content.into(), at, importance: 0.5, similarity }
+        Self { id, content: content.into(), at, importance: 0.5, similarity, lead: None }
+    }
+
+    /// Measures each of some facts against the nearest of the others.
+    #[doc(hidden)]
+    pub fn compare(all: &mut [Self]) {
+        let mut cosines: Vec<_> = all.iter().map(|fact| fact.similarity).collect();
+        cosines.sort_by(|a, b| b.total_cmp(a));
+        let [best, second, ..] = cosines[..] else { return };
+        for fact in all {
+            fact.lead = Some(fact.similarity - if fact.similarity < best { best } else { second });
+        }
     }
 }
 

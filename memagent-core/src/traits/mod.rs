@@ -12,6 +12,7 @@ pub use self::api::MemoryApi;
 pub use self::cache::{Cache, CacheStatus};
 pub use self::embedder::{Embedder, Purpose, Thresholds};
 pub use self::judge::{
-    Arbiter, Case, Extracted, Extractor, Ruling, Scorer, Shortlist, Similar, Triage, Verdict, Vote,
+    Arbiter, Case, Extracted, Extractor, Ruling, Scorer, Setting, Shortlist, Similar, Triage,
+    Verdict, Vote,
 };
 pub use self::masker::{Masker, NoMasker, SecretMasker};

@@ -9,7 +9,7 @@ use super::formats::{self, chat_log, notes, table};
 use super::layout::Layout;
 use super::outlet::Outlet;
 use super::source::Source;
-use super::{Finding, Purpose, Sink, Step, archive, unread};
+use super::{Finding, ReadOptions, Sink, Step, archive, unread};
 use crate::{Error, Result};
 
 /// The extensions of the files that are read from a folder or a zip.
@@ -80,7 +80,7 @@ impl Label {
 
 /// Reads files into a sink, holding a bounded part of one in memory at a time.
 pub(crate) struct Files<'f, 's> {
-    pub(crate) purpose: Purpose,
+    pub(crate) purpose: ReadOptions,
     pub(crate) meter: &'f Meter,
     pub(crate) sink: &'f mut Sink<'s>,
 }

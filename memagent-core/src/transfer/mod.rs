@@ -34,7 +34,7 @@ use crate::{Error, Message, Metadata, NewFact, Result, Zone};
 
 /// What the readers need to know about an import.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Purpose {
+pub(crate) struct ReadOptions {
     /// Whether files may name end users and shared knowledge.
     pub(crate) is_for_account: bool,
     /// The zone of times that are written without an offset.

@@ -8,7 +8,7 @@ use super::dates::{FileDates, Stamp};
 use super::fields::{Cause, Fields};
 use super::formats::messages::{SESSION, when};
 use super::{
-    Finding, Holder, ImportFormat, Item, Purpose, Restored, Sink, Step, in_pieces, pieces,
+    Finding, Holder, ImportFormat, Item, ReadOptions, Restored, Sink, Step, in_pieces, pieces,
 };
 use crate::{Expiry, Message, Metadata, NewFact, Result, limits};
 
@@ -16,17 +16,17 @@ use crate::{Expiry, Message, Metadata, NewFact, Result, limits};
 const WAITING_BYTES: usize = 16 * 1024 * 1024;
 
 /// What a reader makes of one record.
-pub(super) enum Reading {
+pub(super) enum ParsedRecord {
     Entry(Holder, Box<Restored>),
-    Fact(ImportFormat, Box<Claim>),
-    Said(ImportFormat, Box<Said>),
+    Fact(ImportFormat, Box<FileFact>),
+    Said(ImportFormat, Box<FileMessage>),
     /// The messages from here on are another conversation.
-    Begin(Box<Thread>),
+    Begin(Box<FileConversation>),
     LeftOut(&'static str),
 }
 
 /// A fact as a file states it.
-pub(super) struct Claim {
+pub(super) struct FileFact {
     pub(super) fact: NewFact,
     pub(super) when: Option<Stamp>,
     pub(super) until: Option<Stamp>,
@@ -34,7 +34,7 @@ pub(super) struct Claim {
     pub(super) agent: Option<String>,
 }
 
-impl Claim {
+impl FileFact {
     /// What somebody took the trouble to import does not lapse.
     pub(super) fn new(text: impl Into<String>) -> Self {
         let fact = NewFact::new(text).expiry(Expiry::Never);
@@ -43,14 +43,14 @@ impl Claim {
 }
 
 /// A message as a file has it.
-pub(super) struct Said {
+pub(super) struct FileMessage {
     pub(super) message: Message,
     pub(super) when: Option<Stamp>,
     pub(super) session_id: Option<String>,
     pub(super) metadata: Metadata,
 }
 
-impl Said {
+impl FileMessage {
     pub(super) fn new(message: Message, when: Option<Stamp>) -> Self {
         Self { message, when, session_id: None, metadata: Metadata::new() }
     }
@@ -58,7 +58,7 @@ impl Said {
 
 /// What the messages of one conversation share.
 #[derive(Default)]
-pub(super) struct Thread {
+pub(super) struct FileConversation {
     id: Option<String>,
     when: Option<Stamp>,
     metadata: Metadata,
@@ -68,7 +68,7 @@ pub(super) struct Thread {
     repeats: Occurrences,
 }
 
-impl Thread {
+impl FileConversation {
     pub(super) fn described_by(fields: &Fields<'_>) -> Self {
         let title = fields.label(&["title", "name"]).map(|title| ("title".into(), title.into()));
         Self {
@@ -100,9 +100,9 @@ pub(super) struct Outlet<'s> {
     is_for_account: bool,
     dates: FileDates,
     /// The readings from the first ambiguous date on.
-    waiting: VecDeque<(String, Result<Reading, Cause>)>,
+    waiting: VecDeque<(String, Result<ParsedRecord, Cause>)>,
     waiting_bytes: usize,
-    thread: Thread,
+    thread: FileConversation,
     /// How many conversations without an id have opened with each message.
     openings: Occurrences,
     first_user: Option<String>,
@@ -110,14 +110,14 @@ pub(super) struct Outlet<'s> {
 }
 
 impl<'s> Outlet<'s> {
-    pub(super) fn new(sink: &'s mut Sink<'s>, purpose: &Purpose) -> Self {
+    pub(super) fn new(sink: &'s mut Sink<'s>, purpose: &ReadOptions) -> Self {
         Self {
             sink,
             is_for_account: purpose.is_for_account,
             dates: FileDates::new(purpose.zone, purpose.dates),
             waiting: VecDeque::new(),
             waiting_bytes: 0,
-            thread: Thread::default(),
+            thread: FileConversation::default(),
             openings: Occurrences::default(),
             first_user: None,
             has_told_of_owners: false,
@@ -129,7 +129,7 @@ impl<'s> Outlet<'s> {
     }
 
     /// Takes a record, or why it cannot be read.
-    pub(super) fn put(&mut self, place: &str, reading: Result<Reading, Cause>) -> Result<()> {
+    pub(super) fn put(&mut self, place: &str, reading: Result<ParsedRecord, Cause>) -> Result<()> {
         stamps(&reading).for_each(|stamp| self.dates.learn(stamp));
         self.waiting_bytes += weight(&reading);
         self.waiting.push_back((place.into(), reading));
@@ -157,20 +157,20 @@ impl<'s> Outlet<'s> {
         Ok(())
     }
 
-    fn pass(&mut self, place: &str, reading: Result<Reading, Cause>) -> Result<()> {
+    fn pass(&mut self, place: &str, reading: Result<ParsedRecord, Cause>) -> Result<()> {
         let is_damaged =
             reading.as_ref().is_ok_and(|it| text(it).contains(char::REPLACEMENT_CHARACTER));
         let findings = reading.and_then(|reading| match reading {
-            Reading::Entry(holder, restored) => {
+            ParsedRecord::Entry(holder, restored) => {
                 Ok(vec![Finding::Item(ImportFormat::Memagent, holder, Item::Entry(restored))])
             }
-            Reading::Fact(format, claim) => self.facts(format, *claim),
-            Reading::Said(format, said) => self.messages(format, *said),
-            Reading::Begin(thread) => {
+            ParsedRecord::Fact(format, claim) => self.facts(format, *claim),
+            ParsedRecord::Said(format, said) => self.messages(format, *said),
+            ParsedRecord::Begin(thread) => {
                 self.thread = *thread;
                 Ok(Vec::new())
             }
-            Reading::LeftOut(reason) => Ok(vec![Finding::LeftOut(reason)]),
+            ParsedRecord::LeftOut(reason) => Ok(vec![Finding::LeftOut(reason)]),
         });
         if is_damaged && findings.is_ok() {
             self.warn(place, "bytes that are not UTF-8 were replaced with \u{fffd}".into())?;
@@ -183,8 +183,8 @@ impl<'s> Outlet<'s> {
         (self.sink)(Step::Found { place: place.into(), finding })
     }
 
-    fn facts(&mut self, format: ImportFormat, claim: Claim) -> Result<Vec<Finding>, Cause> {
-        let Claim { mut fact, when, until, user, agent } = claim;
+    fn facts(&mut self, format: ImportFormat, claim: FileFact) -> Result<Vec<Finding>, Cause> {
+        let FileFact { mut fact, when, until, user, agent } = claim;
         fact.at = when.as_ref().map(|when| self.dates.time(when)).transpose()?;
         fact.timezone = when.and_then(|when| when.zone());
         if let Some(until) = until {
@@ -226,8 +226,8 @@ impl<'s> Outlet<'s> {
 
     /// Gives a message the ids that it lacks. They come from its content, so that importing the
     /// file again, or a longer version of it, finds the same ones.
-    fn messages(&mut self, format: ImportFormat, said: Said) -> Result<Vec<Finding>, Cause> {
-        let Said { mut message, when, session_id, metadata } = said;
+    fn messages(&mut self, format: ImportFormat, said: FileMessage) -> Result<Vec<Finding>, Cause> {
+        let FileMessage { mut message, when, session_id, metadata } = said;
         let thread = &mut self.thread;
         let stamp = when.as_ref().or(thread.when.as_ref());
         message.at = stamp.map(|stamp| self.dates.time(stamp)).transpose()?;
@@ -260,28 +260,28 @@ impl<'s> Outlet<'s> {
     }
 }
 
-fn stamps(reading: &Result<Reading, Cause>) -> impl Iterator<Item = &Stamp> {
+fn stamps(reading: &Result<ParsedRecord, Cause>) -> impl Iterator<Item = &Stamp> {
     let stamps = match reading {
-        Ok(Reading::Fact(_, claim)) => [claim.when.as_ref(), claim.until.as_ref()],
-        Ok(Reading::Said(_, said)) => [said.when.as_ref(), None],
-        Ok(Reading::Begin(thread)) => [thread.when.as_ref(), None],
+        Ok(ParsedRecord::Fact(_, claim)) => [claim.when.as_ref(), claim.until.as_ref()],
+        Ok(ParsedRecord::Said(_, said)) => [said.when.as_ref(), None],
+        Ok(ParsedRecord::Begin(thread)) => [thread.when.as_ref(), None],
         _ => [None, None],
     };
     stamps.into_iter().flatten()
 }
 
-fn text(reading: &Reading) -> &str {
+fn text(reading: &ParsedRecord) -> &str {
     match reading {
-        Reading::Entry(_, restored) => {
+        ParsedRecord::Entry(_, restored) => {
             restored.entry.versions.last().map_or("", |it| &it.version.content)
         }
-        Reading::Fact(_, claim) => &claim.fact.content,
-        Reading::Said(_, said) => &said.message.content,
-        Reading::Begin(_) | Reading::LeftOut(_) => "",
+        ParsedRecord::Fact(_, claim) => &claim.fact.content,
+        ParsedRecord::Said(_, said) => &said.message.content,
+        ParsedRecord::Begin(_) | ParsedRecord::LeftOut(_) => "",
     }
 }
 
 /// Estimates the memory that a reading takes while it waits.
-fn weight(reading: &Result<Reading, Cause>) -> usize {
+fn weight(reading: &Result<ParsedRecord, Cause>) -> usize {
     512 + reading.as_ref().map_or(0, |reading| text(reading).len())
 }

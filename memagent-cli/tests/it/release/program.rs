@@ -115,6 +115,15 @@ async fn messages_are_ingested_queued_exported_and_erased() -> memagent::Result<
 }
 
 #[tokio::test]
+async fn its_queue_takes_jobs_beside_one_of_the_projects_stores() -> memagent::Result<()> {
+    let engine = Engine::builder(Arc::new(memagent::InMemoryStore::new()), Arc::new(Buckets));
+    let ana = engine.queue(Arc::new(OldStore::default())).build().await?.user("ana")?;
+    let id = ana.enqueue(vec![Message::user("I row.")]).await?;
+    assert_eq!(ana.job(id).await?.status, JobStatus::Queued);
+    Ok(())
+}
+
+#[tokio::test]
 async fn facts_expire_and_the_store_moves_to_another_embedder() -> memagent::Result<()> {
     let (store, clock) = (Arc::default(), Clock::default());
     let engine = clock.drive(builder(&store)).thresholds(Thresholds::default()).build().await?;

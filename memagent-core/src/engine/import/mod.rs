@@ -19,7 +19,7 @@ use self::batch::Importer;
 pub(super) use self::running::RunningImports;
 use super::UserMemory;
 use crate::transfer::files::{Files, Label, Meter};
-use crate::transfer::{Holder, Purpose};
+use crate::transfer::{Holder, ReadOptions};
 use crate::{
     Error, Fault, ImportId, ImportOptions, ImportStatus, Imported, Result, Unreadable, limits,
 };
@@ -117,7 +117,7 @@ impl UserMemory {
         let running = self.parts.imports.start(self, id, &importer.report)?;
 
         let (zone, dates) = (self.zone.unwrap_or_default(), options.dates);
-        let purpose = Purpose { is_for_account: options.account, zone, dates };
+        let purpose = ReadOptions { is_for_account: options.account, zone, dates };
         let (sender, mut steps) = mpsc::channel(8);
         let meter = Arc::new(Meter::default());
         let reading = tokio::task::spawn_blocking({

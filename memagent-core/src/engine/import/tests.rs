@@ -12,7 +12,7 @@ use crate::*;
 async fn engine() -> Engine {
     struct AboutHome;
     impl Triage for AboutHome {
-        fn shortlist(&self, statement: &str, similar: &[Similar]) -> Shortlist {
+        fn shortlist(&self, Case { statement, candidates: similar, .. }: &Case) -> Shortlist {
             let is_home = |text: &str| text.contains("I live in");
             let homes = similar.iter().filter(|fact| is_home(&fact.content) && is_home(statement));
             Shortlist::Ask(homes.cloned().collect())

@@ -19,7 +19,7 @@ const TTL: Duration = Duration::from_secs(60 * 60);
 /// A ranking, without any text.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Answer {
-    pub(super) places: Vec<Place<Stamp>>,
+    pub(super) places: Vec<Place<RankedVersion>>,
     /// The time at which expiry was judged, and the first at which that comes out differently.
     pub(super) live_at: DateTime<Utc>,
     pub(super) next_expiry: Option<DateTime<Utc>>,
@@ -27,13 +27,13 @@ pub(super) struct Answer {
 
 /// Names a memory as it was when it was ranked.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stamp {
+pub(super) struct RankedVersion {
     pub(super) handle: Handle,
     version: u32,
     updated_at: DateTime<Utc>,
 }
 
-impl Stamp {
+impl RankedVersion {
     pub(super) fn of(memory: &Memory) -> Self {
         Self { handle: handle(memory), version: memory.version, updated_at: memory.updated_at }
     }

@@ -15,7 +15,7 @@ use futures::future::try_join_all;
 use rustc_hash::FxHashMap;
 use tokio::sync::OnceCell;
 
-use self::cache::{Answer, RecallCache, Stamp};
+use self::cache::{Answer, RankedVersion, RecallCache};
 use crate::net::Net;
 use crate::recall::cues::opening;
 use crate::recall::findings::{Findings, Handle, handle};
@@ -169,7 +169,8 @@ impl Recaller {
 
         let places: Vec<_> = places.iter().map(|place| place.map(|&at| pool.memory(at))).collect();
         if gathered.is_steady {
-            let places = places.iter().map(|place| place.map(|memory| Stamp::of(memory))).collect();
+            let places =
+                places.iter().map(|place| place.map(|memory| RankedVersion::of(memory))).collect();
             let answer =
                 Answer { places, live_at: request.live_at(), next_expiry: gathered.next_expiry };
             self.cache.put_answer(reader.user, &key, &answer).await;
@@ -378,7 +379,8 @@ impl Recaller {
         self.fetch(request, &wanted, &mut entries).await?;
         let memories = entries.iter().filter_map(|(&handle, entry)| request.view(handle, entry));
         let memories: FxHashMap<_, _> = memories.map(|memory| (handle(&memory), memory)).collect();
-        if !stamps().all(|it| memories.get(&it.handle).is_some_and(|m| Stamp::of(m) == *it)) {
+        if !stamps().all(|it| memories.get(&it.handle).is_some_and(|m| RankedVersion::of(m) == *it))
+        {
             return Ok(None);
         }
         let places = answer.places.iter().map(|place| place.map(|stamp| &memories[&stamp.handle]));

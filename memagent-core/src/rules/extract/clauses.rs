@@ -9,8 +9,12 @@ use crate::text::{Word, form_at, is_negation, sentence_spans, words};
 
 /// From this chance that a fact begins or ends there, a sentence is cut.
 const CUTS: f32 = 0.5;
+/// The same at a comma in a question, since a question that stays whole gives no fact.
+const CUTS_IN_A_QUESTION: f32 = 0.25;
 /// The same where the writer left only a space, since a wrong cut leaves half a fact.
 const CUTS_UNMARKED: f32 = 0.65;
+/// The same in a sentence with a capital and a full stop, whose writer would have marked a break.
+const CUTS_TIDY: f32 = 0.98;
 /// How much a unit vector is scaled, to weigh about as much as the words.
 const MEANING: f32 = 6.0;
 
@@ -75,9 +79,10 @@ pub fn boundaries(sentence: &str) -> Vec<(usize, Features)> {
         // Either cut would leave words that say what the writer did not.
         let loses_sense =
             is_negation(&words[last].form) && last > 0 || next <= 2 && opens_a_question(&words);
-        // "My aunt, Rosa, who is deaf" is one thing said.
-        let describes =
-            [next, next + 1].into_iter().any(|index| matches!(at(index), "who" | "whose"));
+        // "My aunt, Rosa, who is deaf" is one thing said, but "who do we ask" is a question.
+        let describes = [next, next + 1].into_iter().any(|index| {
+            matches!(at(index), "who" | "whose") && !matches!(at(index + 2), "i" | "we" | "you")
+        });
         if depth > 0 || is_quoted || describes || mark == "&" || mark.is_empty() && loses_sense {
             continue;
         }
@@ -121,6 +126,22 @@ fn opens_a_question(words: &[Word<'_>]) -> bool {
         | "would" | "will" | "was" | "were")
 }
 
+fn needed_to_cut(sentence: &str, at: usize) -> f32 {
+    let (before, after) = sentence.split_at(at);
+    let is_joint = |joint: &&str| after.starts_with(joint) || before.ends_with(joint);
+    if before.ends_with(", ") && sentence.ends_with('?') {
+        CUTS_IN_A_QUESTION
+    } else if !before.trim_end().ends_with(char::is_alphanumeric)
+        || ["and ", "but ", "so "].iter().any(is_joint)
+    {
+        CUTS
+    } else if sentence.starts_with(char::is_uppercase) && sentence.ends_with(['.', '!']) {
+        CUTS_TIDY
+    } else {
+        CUTS_UNMARKED
+    }
+}
+
 /// Cuts passages into clauses, in order.
 pub fn clauses<'p>(passages: &'p [Passage], cuts: &Net<'_>) -> Vec<Clause<'p>> {
     let mut all = Vec::new();
@@ -129,13 +150,7 @@ pub fn clauses<'p>(passages: &'p [Passage], cuts: &Net<'_>) -> Vec<Clause<'p>> {
             let sentence = &text[span.clone()];
             let chances =
                 boundaries(sentence).into_iter().map(|(at, it)| (at, cuts.predict(&it)[1]));
-            let is_cut = |&(at, chance): &(usize, f32)| {
-                let is_marked = !sentence[..at].trim_end().ends_with(char::is_alphanumeric)
-                    || ["and ", "but ", "so "].iter().any(|joint| {
-                        sentence[at..].starts_with(joint) || sentence[..at].ends_with(joint)
-                    });
-                chance >= if is_marked { CUTS } else { CUTS_UNMARKED }
-            };
+            let is_cut = |&(at, chance): &(usize, f32)| chance >= needed_to_cut(sentence, at);
             let starts: Vec<_> = [(0, 1.0)].into_iter().chain(chances.filter(is_cut)).collect();
             for (index, &(start, cut)) in starts.iter().enumerate() {
                 let end = starts.get(index + 1).map_or(sentence.len(), |next| next.0);

@@ -3,6 +3,7 @@
 //! The writer's own passages are cut into clauses, and a fitted network picks those that are facts.
 //! No sentence is rebuilt, so none can be garbled.
 
+mod belongings;
 mod clauses;
 mod joins;
 mod markup;
@@ -16,6 +17,7 @@ use std::sync::{Arc, LazyLock};
 use async_trait::async_trait;
 use regex::Regex;
 
+pub use self::belongings::belongings;
 #[cfg(feature = "fit")]
 pub use self::clauses::boundaries;
 pub use self::clauses::{Clause, clauses};
@@ -24,16 +26,19 @@ use super::nets::{Nets, SHIPPED, understands};
 use super::scorer::is_latin;
 use super::worth::{Worth, stated_features};
 use crate::text::{MASK, find_secrets, is_stop_word, words};
-use crate::{Embedder, Extracted, Extractor, Message, Purpose, Result, Role};
+use crate::{Embedder, Extracted, Extractor, Message, Purpose, Result, Role, Setting};
 
 /// From this chance of being a fact, a clause is kept. It is low, since a spare fact costs little.
-const KEPT: f32 = 0.12;
+const KEPT: f32 = 0.07;
 /// The same in a script that the cases have little of.
 const KEPT_IN_DOUBT: f32 = 0.06;
 /// Between these chances by its words alone, a clause is judged by its meaning too.
 const IN_DOUBT: Range<f32> = 0.02..0.9;
 /// Below this chance of the cut, a fact keeps the words after it, which may qualify it.
 const SURE_CUT: f32 = 0.7;
+/// From this chance, a phrase in a question is kept, and the importance that it gets.
+const BELONGS: f32 = 0.25;
+const OF_A_BELONGING: f64 = 0.6;
 /// The importance of what the speaker asks to have remembered.
 const REQUESTED: f64 = 0.85;
 
@@ -124,8 +129,13 @@ impl RuleExtractor {
         }
 
         let (mut topic, mut done) = (None, 0);
-        for Pick { clauses: span, worth, vector } in rejoined(pick(&clauses, judged), &clauses) {
+        let picks = pick(&clauses, judged);
+        let is_unpicked = |at: &usize| picks.iter().all(|pick| !pick.clauses.contains(at));
+        let unpicked = (0..clauses.len()).take(64).filter(is_unpicked).map(|at| &clauses[at]);
+        let named: Vec<_> = unpicked.flat_map(|clause| self.named(clause)).collect();
+        for Pick { clauses: span, worth, vector } in picks {
             let (first, text) = (&clauses[span.start], joined(&passages, &clauses[span.clone()]));
+            let place = first.place.1.start..clauses[span.end - 1].place.1.end;
             // What was not kept may still say who is meant, as "a gift for my dad" does.
             let between = clauses[std::mem::replace(&mut done, span.end)..span.start].iter().rev();
             let mut naming =
@@ -137,6 +147,7 @@ impl RuleExtractor {
             let mut fact = Extracted::new(text);
             fact.only_revises = ABSENCE.is_match(text);
             fact.importance = self.scores.then(|| worth.importance(text));
+            fact.setting = Setting::of(&passages[first.place.0].text, place);
             if notes::points_back(text) {
                 topic = topic.or_else(|| {
                     let [only] = &self.said_before(message, history)[..] else { return None };
@@ -150,7 +161,22 @@ impl RuleExtractor {
             fact.embedding = vector.map(|vector| (self.embedder.model().to_owned(), vector));
             facts.push(fact);
         }
+        facts.extend(named);
         Ok(facts)
+    }
+
+    /// Returns what a clause that is no fact names of the speaker's.
+    fn named(&self, clause: &Clause<'_>) -> impl Iterator<Item = Extracted> {
+        belongings(clause.text, Some(&*self.embedder)).into_iter().filter_map(|phrases| {
+            let judge = |(span, features)| (span, self.nets.belongings.predict(&features)[1]);
+            let (span, chance) =
+                phrases.into_iter().map(judge).max_by(|a, b| a.1.total_cmp(&b.1))?;
+            (chance >= BELONGS).then(|| Extracted {
+                importance: self.scores.then_some(OF_A_BELONGING),
+                is_belonging: true,
+                ..Extracted::new(&clause.text[span])
+            })
+        })
     }
 
     /// Returns the facts of the same speaker's last message, judged by their words alone.
@@ -229,7 +255,7 @@ fn pick(clauses: &[Clause<'_>], judged: Vec<(Worth, Option<Vec<f32>>)>) -> Vec<P
             _ => {}
         }
     }
-    picks
+    rejoined(picks, clauses)
 }
 
 /// Joins the picks that make no sense apart.

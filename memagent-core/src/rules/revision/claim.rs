@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::net::Features;
 use crate::rules::nets::Nets;
 use crate::rules::worth::{describe, key};
+use crate::text::numbers::{digits, is_number};
 use crate::text::terms::term;
 use crate::text::{Word, dates, is_negation, without_notes, words};
 
@@ -68,7 +69,7 @@ impl Class {
     pub(in crate::rules) fn of(word: &Word<'_>, is_first: bool) -> Self {
         match &*word.form {
             form if is_negation(form) => Self::Negation,
-            form if dates::is_number(form) => Self::Number,
+            form if is_number(form) => Self::Number,
             form if crate::text::is_stop_word(form) => Self::Common,
             form if dates::is_weekday(form) => Self::Weekday,
             form if dates::is_month(form) && (word.capitalised || form != "may") => Self::Month,
@@ -111,7 +112,7 @@ impl Token {
 /// A statement, read for comparison.
 #[derive(Debug)]
 pub struct Claim<'t> {
-    pub(super) text: &'t str,
+    pub(in crate::rules) text: &'t str,
     /// Its tokens, after those of any note on whom it is about. None if it is too long.
     pub(super) tokens: Vec<Token>,
     /// The chance that it gives each of [`SLOTS`].
@@ -154,12 +155,10 @@ impl<'t> Claim<'t> {
         likeliest.filter(|(_, chance)| **chance > 0.3).map(|(slot, _)| slot)
     }
 
-    /// Tells whether what it shares with another is a usual wording of its attribute, or nothing.
+    /// Tells whether what it shares with another is a usual wording of its attribute.
     pub(super) fn names_its_slot(&self, other: &Self) -> bool {
         let cues = crate::text::terms(self.slot().map_or("", |slot| slot.cues));
-        let is_shared = |token: &&Token| !token.is_filler() && other.has(token);
-        let shared: Vec<_> = self.content().filter(is_shared).collect();
-        shared.is_empty() || shared.iter().any(|token| cues.contains(&token.id))
+        self.content().any(|token| other.has(token) && cues.contains(&token.id))
     }
 
     /// Returns the chance that both give the same attribute.
@@ -181,14 +180,6 @@ impl<'t> Claim<'t> {
     pub(in crate::rules) fn overlap(&self, other: &Self) -> f32 {
         let common = self.content().filter(|token| other.has(token)).count();
         2.0 * common as f32 / (self.content().count() + other.content().count()).max(1) as f32
-    }
-
-    #[rustfmt::skip]
-    pub(in crate::rules) fn tells_of_change(&self) -> bool {
-        self.is_negative() || self.tokens.iter().any(|token| matches!(&*token.key,
-            "now" | "anymore" | "moved" | "switched" | "stopped" | "quit" | "changed" | "sold"
-            | "left" | "new" | "instead" | "upgraded" | "downgraded" | "replaced" | "swapped"
-            | "renamed" | "cancelled" | "canceled" | "retired" | "ended"))
     }
 
     /// Tells whether two name the same people or things in another order, as "Ana reports to Ben"
@@ -249,7 +240,7 @@ impl<'t> Claim<'t> {
 }
 
 /// Signs, operators and the case of flags and paths count as much as words do.
-fn tokens(text: &str, words: &[Word<'_>]) -> Vec<Token> {
+pub(super) fn tokens(text: &str, words: &[Word<'_>]) -> Vec<Token> {
     let (mut tokens, mut done) = (Vec::with_capacity(words.len()), 0);
     let signs = |tokens: &mut Vec<Token>, gap: &str| {
         let is_sign = |c: char| !c.is_whitespace() && !".,;:?'\"`()’‘“”–—…。，、！？：".contains(c);
@@ -281,22 +272,6 @@ fn tokens(text: &str, words: &[Word<'_>]) -> Vec<Token> {
     }
     signs(&mut tokens, &text[done..]);
     tokens
-}
-
-/// Returns a number as its digits, however it was written.
-fn digits(number: &str) -> String {
-    let spelt = [
-        "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
-        "twelve",
-    ];
-    let bare =
-        ["st", "nd", "rd", "th"].iter().find_map(|it| number.strip_suffix(it)).unwrap_or(number);
-    match spelt.iter().position(|&word| word == number) {
-        Some(at) => (at + 1).to_string(),
-        // A comma before three digits only groups them.
-        None if bare.split(',').skip(1).all(|group| group.len() == 3) => bare.replace(',', ""),
-        None => bare.to_owned(),
-    }
 }
 
 /// Returns what an agent wrote of the user as the user would say it, which is how the cases have it.

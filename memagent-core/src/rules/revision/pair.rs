@@ -1,10 +1,10 @@
 //! How two statements differ, as the network of pairs sees it.
 
 use super::claim::{Claim, Class, Token};
-use crate::Embedder;
+use super::news::News;
 use crate::net::{Features, size};
-use crate::rules::nets::understands;
-use crate::vector::{dot, normalise};
+use crate::rules::nets::{WordMeanings, understands};
+use crate::{Embedder, Similar};
 
 /// How many tokens of each statement are lined up, and how many of each kind are crossed.
 const ALIGNED: usize = 48;
@@ -21,15 +21,17 @@ struct Hunk<'c> {
 /// Describes a pair, unless nothing suggests that both are about one thing.
 pub fn pair_features(
     old: &Claim<'_>,
-    new: &Claim<'_>,
-    similarity: f32,
+    news: &News<'_>,
+    found: &Similar,
     embedder: Option<&dyn Embedder>,
 ) -> Option<Features> {
+    let (new, similarity) = (&news.claim, found.similarity);
     let embedder = embedder.filter(|it| understands(*it, old.text) && understands(*it, new.text));
     let (overlap, same_slot) = (old.overlap(new), old.same_slot(new));
+    let told = news.chance * if news.echoes(old).next().is_some() { 0.6 } else { 0.25 };
     let is_related = match embedder {
-        Some(_) => similarity + overlap + same_slot >= 0.4,
-        None => overlap + same_slot >= 0.15,
+        Some(_) => similarity + overlap + same_slot + told >= 0.4,
+        None => overlap + same_slot + told / 3.0 >= 0.15,
     };
     if !is_related || old.tokens.is_empty() || new.tokens.is_empty() {
         return None;
@@ -45,12 +47,15 @@ pub fn pair_features(
     features.flag("other slot", was != is && !was.is_empty() && !is.is_empty());
     let negative = [old, new].map(|claim| if claim.is_negative() { "not" } else { "" });
     features.set(&["negative", negative[0], negative[1]]);
-    features.flag("tells of change", new.tells_of_change() && !old.tells_of_change());
+    let change = size((news.chance * 4.0) as usize);
+    features.value(&["news"], 3.0 * news.chance - 1.0);
+    features.value(&["news of the slot"], 2.0 * news.chance * same_slot);
+    features.value(&["news of the words"], 3.0 * news.chance * overlap.min(0.5));
+    describe_echoes(old, news, &mut features);
     let (lost, gained) = (only_in(old, new), only_in(new, old));
     let shared: Vec<_> = old.content().filter(|token| new.has(token)).collect();
     describe_words(old, new, [&lost, &gained, &shared], &mut features);
     let [was, is] = [&lost, &gained].map(|side| size(wording(side).min(3)));
-    let change = if new.tells_of_change() { "change" } else { "" };
     let alike = if swaps_a_value(&lost, &gained) { "alike" } else { "" };
     features.value(&["wording", was, is, change], 1.5);
     features.value(&["wording", was, is, alike], 1.5);
@@ -59,7 +64,15 @@ pub fn pair_features(
     if let Some(embedder) = embedder {
         features.value(&["similarity"], 4.0 * (similarity - 0.5));
         features.set(&["similarity", &((similarity * 10.0) as i32).to_string()]);
-        describe_meaning([&lost, &gained, &shared], embedder, &mut features);
+        features.value(&["news of the like"], 4.0 * news.chance * (similarity - 0.3).min(0.3));
+        let lead = found.lead.map(|lead| (lead * 12.0).floor().clamp(-3.0, 3.0).to_string());
+        features.set(&["lead", lead.as_deref().unwrap_or("alone")]);
+        features.set(&["lead", lead.as_deref().unwrap_or("alone"), change]);
+        features.value(
+            &["news of the nearest"],
+            6.0 * news.chance * found.lead.unwrap_or(0.0).clamp(-0.25, 0.25),
+        );
+        describe_meaning([&lost, &gained, &shared], news, embedder, &mut features);
     } else {
         features.set(&["words alone"]);
     }
@@ -91,6 +104,16 @@ pub(super) fn swaps_only_a_value(old: &Claim<'_>, new: &Claim<'_>) -> bool {
     };
     !new.is_negative()
         && matches!(&hunks(old, new)[..], [only] if !only.before.is_empty() && is_swap(only))
+}
+
+/// Tells whether a sign stands elsewhere, as in `+model` and `model+`.
+pub(super) fn moves_a_sign(old: &Claim<'_>, new: &Claim<'_>) -> bool {
+    let signs = |claim: &Claim<'_>| -> Vec<_> {
+        let pairs =
+            claim.tokens.windows(2).filter(|two| two.iter().any(|it| it.class == Class::Sign));
+        pairs.map(|two| (two[0].id, two[1].id)).collect()
+    };
+    signs(old) != signs(new)
 }
 
 fn describe_words(
@@ -195,21 +218,68 @@ fn describe_hunks(hunks: &[Hunk<'_>], features: &mut Features) {
 }
 
 /// Says how alike the words that changed are, and what the unchanged ones are about.
-fn describe_meaning(parts: [&[&Token]; 3], embedder: &dyn Embedder, features: &mut Features) {
-    let [lost, gained, shared] = parts.map(|part| -> Vec<Vec<f32>> {
-        let words = part.iter().filter(|it| !matches!(it.class, Class::Number | Class::Sign));
-        words.take(CROSSED).filter_map(|it| embedder.word_vector(&it.key)).collect()
-    });
-    let nearest = |was: &Vec<f32>| gained.iter().map(|is| dot(was, is)).reduce(f32::max);
-    let cosines: Vec<_> = lost.iter().filter_map(nearest).collect();
-    for (name, pick) in [("most alike", f32::max as fn(_, _) -> _), ("least alike", f32::min)] {
-        if let Some(cosine) = cosines.iter().copied().reduce(pick) {
+fn describe_meaning(
+    parts: [&[&Token]; 3],
+    news: &News<'_>,
+    embedder: &dyn Embedder,
+    features: &mut Features,
+) {
+    let vectors = |tokens: &mut dyn Iterator<Item = &Token>| {
+        let is_word =
+            |it: &&Token| it.is_content() && !matches!(it.class, Class::Number | Class::Sign);
+        WordMeanings::of(tokens.filter(is_word).take(CROSSED + 1).map(|it| &it.key), embedder)
+    };
+    let [lost, gained, shared] = parts.map(|part| vectors(&mut part.iter().copied()));
+    let before = vectors(&mut news.around[0].iter().rev());
+    for (name, others, pick) in [
+        ("most alike", &gained, f32::max as fn(_, _) -> _),
+        ("least alike", &gained, f32::min),
+        ("most alike before", &before, f32::max),
+    ] {
+        if let Some(cosine) = lost.nearest(others).reduce(pick) {
             features.set(&[name, size((cosine * 8.0) as usize)]);
+            features.value(&[name], 3.0 * cosine.min(0.7) * news.chance);
         }
     }
-    let sum = |sum: Vec<f32>, next: Vec<f32>| sum.iter().zip(next).map(|(a, b)| a + b).collect();
-    features.dense = shared.into_iter().reduce(sum).unwrap_or_default();
-    normalise(&mut features.dense);
+    features.dense = [shared.mean(1.0), lost.mean(1.5), gained.mean(1.5)].concat();
+}
+
+/// Says how the words around a statement name the fact, as "got rid of the Fiat" does.
+fn describe_echoes(old: &Claim<'_>, news: &News<'_>, features: &mut Features) {
+    let echoes: Vec<_> = news.echoes(old).take(CROSSED).collect();
+    let (count, change) = (size(echoes.len().min(3)), size((news.chance * 3.0) as usize));
+    features.set(&["echoes", count, change]);
+    features.value(&["news of the echo"], 2.0 * news.chance * echoes.len().min(1) as f32);
+    // A fact's value mostly comes last, and news that names it says what it ends.
+    let is_named =
+        |it: &Token| news.claim.has(it) || news.around.iter().flatten().any(|at| at.id == it.id);
+    let named: Vec<_> =
+        old.content().filter(|it| !it.is_filler()).map(|it| (it.class, is_named(it))).collect();
+    let share = named.iter().filter(|(_, is_named)| *is_named).count() * 4 / named.len().max(1);
+    features.set(&["named", size(share), change]);
+    for (place, token) in [("first", named.first()), ("last", named.last())] {
+        if let Some((class, true)) = token {
+            features.value(&["news of the", place], 2.0 * news.chance);
+            features.set(&["named", place, class.name(), change]);
+        }
+    }
+    for &(side, at) in &echoes {
+        let (tokens, share) = (&news.around[side], (echoes.len() as f32).sqrt().recip());
+        let key = |step| tokens.get(at.wrapping_add_signed(step)).map_or("", |it| &*it.key);
+        let (side, distance) =
+            if side == 0 { ("before", tokens.len() - at) } else { ("after", at) };
+        for name in [
+            &["echo", tokens[at].class.name()][..],
+            &["echo", side, size(distance)],
+            &["echo of", key(0)],
+            &["echo follows", key(-1)],
+            &["echo follows", key(-2)],
+            &["echo precedes", key(1)],
+            &["echo precedes", key(2)],
+        ] {
+            features.value(name, share);
+        }
+    }
 }
 
 /// Lines two statements up by their longest common subsequence, and returns where they differ.

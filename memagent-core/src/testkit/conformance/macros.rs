@@ -209,7 +209,7 @@ macro_rules! __ranking_tests {
 #[doc(inline)]
 pub use __ranking_tests as ranking_tests;
 
-/// Tests a queue that favours idle accounts and wakes waiting jobs, given an expression for
+/// Tests a queue that lets users take turns and wakes waiting jobs, given an expression for
 /// `(queue, guard)`.
 #[doc(hidden)]
 #[macro_export]
@@ -217,8 +217,8 @@ macro_rules! __scheduling_tests {
     ($fresh:expr) => {
         $crate::__conformance_tests! {
             $fresh, (store, _guard) => (&store):
-            idle_accounts_are_served_first
-            racing_workers_take_one_job_of_each_idle_account
+            due_users_can_be_served_in_any_order
+            racing_workers_take_one_job_of_a_user
             retrying_wakes_a_waiting_job
         }
     };

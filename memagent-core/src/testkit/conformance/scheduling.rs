@@ -4,42 +4,38 @@ use futures::future::join_all;
 
 use super::fixtures::*;
 use super::jobs::{LONG, NO_TIME, assert_idle, claim, enqueue, record};
-use crate::{JobQueue, JobStatus};
+use crate::{JobQueue, JobStatus, UserId};
 
-async fn claim_for_idle(queue: &dyn JobQueue) -> Option<String> {
-    queue.claim_for_idle_account(LONG).await.unwrap().map(|(_, payload)| payload)
+async fn claim_for(queue: &dyn JobQueue, user: &UserId) -> Option<String> {
+    queue.claim_for(user, LONG).await.unwrap().map(|(_, payload)| payload)
 }
 
-/// An account with a job under way is passed over, whichever of its users the job is for.
-pub async fn idle_accounts_are_served_first(queue: &dyn JobQueue) {
-    enqueue(queue, &user("ana").shared(), "shared").await;
-    enqueue(queue, &end_user("ana", "1"), "ana 1").await;
-    enqueue(queue, &end_user("ana", "2"), "ana 2").await;
-    enqueue(queue, &end_user("bo", "1"), "bo 1").await;
-    let first = claim(queue, LONG, "shared").await;
-    assert_eq!(first.user, user("ana").shared());
-    assert_eq!(claim_for_idle(queue).await.as_deref(), Some("bo 1"));
-    assert_eq!(claim_for_idle(queue).await, None);
-
-    queue.heartbeat(&first, NO_TIME).await.unwrap();
-    let (again, _) = queue.claim_for_idle_account(LONG).await.unwrap().unwrap();
-    assert_eq!((again.job, again.attempt), (first.job, 2));
-    queue.release(&again, "later", Some(LONG)).await.unwrap();
-    assert_eq!(claim_for_idle(queue).await.as_deref(), Some("ana 1"));
-    assert_eq!(claim_for_idle(queue).await, None);
-    claim(queue, LONG, "ana 2").await;
-}
-
-/// Racing workers never start two jobs of one account as if it were idle.
-pub async fn racing_workers_take_one_job_of_each_idle_account(queue: &dyn JobQueue) {
-    for (account, id) in ["a", "b", "c"].into_iter().flat_map(|a| ["1", "2", "3"].map(|id| (a, id)))
-    {
-        enqueue(queue, &end_user(account, id), account).await;
+/// A worker can see whose jobs are due, and take any of them out of turn.
+pub async fn due_users_can_be_served_in_any_order(queue: &dyn JobQueue) {
+    let users = [user("ana").shared(), end_user("ana", "1"), user("bo")];
+    for (user, payload) in users.iter().cycle().zip(["shared", "ana 1", "bo", "shared again"]) {
+        enqueue(queue, user, payload).await;
     }
-    let claims = join_all((0..8).map(|_| claim_for_idle(queue))).await;
-    let mut accounts: Vec<_> = claims.into_iter().flatten().collect();
-    accounts.sort();
-    assert_eq!(accounts, ["a", "b", "c"]);
+    assert_eq!(queue.due_users().await.unwrap(), users);
+    assert_eq!(claim_for(queue, &users[2]).await.as_deref(), Some("bo"));
+    assert_eq!(claim_for(queue, &user("ana")).await, None);
+
+    let (first, _) = queue.claim_for(&users[0], LONG).await.unwrap().unwrap();
+    assert_eq!(claim_for(queue, &users[0]).await, None);
+    assert_eq!(queue.due_users().await.unwrap(), users[1..2]);
+    queue.heartbeat(&first, NO_TIME).await.unwrap();
+    assert_eq!(queue.due_users().await.unwrap(), users[..2]);
+    assert_eq!(claim_for(queue, &users[0]).await.as_deref(), Some("shared"));
+}
+
+/// Racing workers never start two jobs of one user.
+pub async fn racing_workers_take_one_job_of_a_user(queue: &dyn JobQueue) {
+    let ana = user("ana");
+    for payload in ["first", "second"] {
+        enqueue(queue, &ana, payload).await;
+    }
+    let claims = join_all((0..8).map(|_| claim_for(queue, &ana))).await;
+    assert_eq!(claims.into_iter().flatten().collect::<Vec<_>>(), ["first"]);
 }
 
 /// A job that is waiting out a delay starts afresh at once when it is retried.

@@ -134,8 +134,7 @@ pub(super) fn season(word: &str) -> Option<u32> {
 }
 
 pub(super) fn day(word: &str) -> Option<u32> {
-    let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));
-    digits.unwrap_or(word).parse().ok().filter(|day| (1..=31).contains(day))
+    crate::text::numbers::without_ordinal(word).parse().ok().filter(|day| (1..=31).contains(day))
 }
 
 pub(super) fn year(word: &str) -> Option<i32> {

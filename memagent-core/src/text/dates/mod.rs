@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use chrono::{Days, NaiveDate};
 
-pub(crate) use self::pinned::{is_month, is_number, is_weekday, pinned};
+pub(crate) use self::pinned::{is_month, is_weekday, pinned};
 use crate::text::{Word, form_at};
 
 /// Bounds the work on a text that is full of dates. The last ones count.

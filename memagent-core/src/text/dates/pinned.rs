@@ -1,4 +1,4 @@
-//! Spelling out the day that a relative date meant, and telling which words are parts of dates.
+//! Spelling out the day that a relative date meant, and telling which words name days and months.
 
 use chrono::{Datelike, NaiveDate, Weekday};
 
@@ -34,14 +34,6 @@ pub(crate) fn pinned(text: &str, today: NaiveDate) -> Vec<(usize, String)> {
         at += length;
     }
     found
-}
-
-/// Tells whether a folded word is a number, in digits or up to twelve in letters.
-#[rustfmt::skip]
-pub(crate) fn is_number(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_digit()) || matches!(word,
-        "one" | "two" | "three" | "four" | "five" | "six" | "seven" | "eight" | "nine" | "ten"
-        | "eleven" | "twelve")
 }
 
 /// Tells whether a folded word names a day of the week.

@@ -88,6 +88,19 @@ pub trait VectorStore: Send + Sync {
         limit: usize,
     ) -> Result<Vec<UserId>>;
 
+    /// Returns, in any order, the users of an account of whom anything is stored, if only a
+    /// receipt or a finished job. The default knows of no more than [`users`](Self::users) does.
+    async fn known_users(&self, account: &str) -> Result<Vec<UserId>> {
+        let mut users = Vec::new();
+        loop {
+            let page = self.users(Some(account), users.last(), crate::limits::PAGE).await?;
+            if page.is_empty() {
+                return Ok(users);
+            }
+            users.extend(page);
+        }
+    }
+
     /// Removes all of one user's entries, receipts and jobs, and raises their revision.
     ///
     /// An account's end users are other users, and stay.

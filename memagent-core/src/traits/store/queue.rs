@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::Fence;
-use crate::{Error, JobId, JobStatus, MemoryId, Outcome, Result, UserId};
+use crate::{JobId, JobStatus, MemoryId, Outcome, Result, UserId};
 
 /// Jobs in the same database as the memories, so that [`Batch::finish`](super::Batch::finish) ends
 /// one atomically with its writes.
@@ -29,11 +29,11 @@ pub trait JobQueue: Send + Sync {
     async fn claim(&self, lease: Duration) -> Result<Option<(Lease, String)>>;
 
     /// Extends a lease to `extension` from now, or fails with
-    /// [`Error::LeaseLost`].
+    /// [`Error::LeaseLost`](crate::Error::LeaseLost).
     async fn heartbeat(&self, lease: &Lease, extension: Duration) -> Result<()>;
 
     /// Gives a job back with the reason: to be tried again after `retry_in`, or as failed if that
-    /// is `None`. Its payload is kept. Fails with [`Error::LeaseLost`].
+    /// is `None`. Its payload is kept. Fails with [`Error::LeaseLost`](crate::Error::LeaseLost).
     async fn release(&self, lease: &Lease, reason: &str, retry_in: Option<Duration>) -> Result<()>;
 
     /// Makes one of the user's jobs due now, with no attempts, if it has failed or is waiting out
@@ -58,20 +58,26 @@ pub trait JobQueue: Send + Sync {
     async fn backlog(&self, user: Option<&UserId>) -> Result<Backlog>;
 
     /// Does what [`enqueue`](Self::enqueue) does, unless the fence was raised. The engine calls
-    /// this if its store has [`Ability::Fences`](super::Ability::Fences).
+    /// this if its store has [`Ability::Fences`](super::Ability::Fences). The default knows of no
+    /// fence, so a job that arrives during an erasure may outlive it.
     async fn enqueue_fenced(
         &self,
-        _user: &UserId,
-        _id: JobId,
-        _payload: &str,
+        user: &UserId,
+        id: JobId,
+        payload: &str,
         _fence: &Fence,
     ) -> Result<()> {
-        Err(Error::unsupported("fences"))
+        self.enqueue(user, id, payload).await
     }
 
-    /// Does what [`claim`](Self::claim) does, among the accounts that have no job under a lease
-    /// which has not run out. The default finds none, so jobs simply run oldest first.
-    async fn claim_for_idle_account(&self, _lease: Duration) -> Result<Option<(Lease, String)>> {
+    /// Returns the users who have a job that [`claim`](Self::claim) could take, by the age of that
+    /// job. The default names none, so jobs simply run oldest first.
+    async fn due_users(&self) -> Result<Vec<UserId>> {
+        Ok(Vec::new())
+    }
+
+    /// Does what [`claim`](Self::claim) does, among one user's jobs.
+    async fn claim_for(&self, _user: &UserId, _lease: Duration) -> Result<Option<(Lease, String)>> {
         Ok(None)
     }
 }

@@ -10,7 +10,7 @@ use super::{BOOKKEEPING, NO_WORDS};
 use crate::transfer::ImportFormat;
 use crate::transfer::dates::Stamp;
 use crate::transfer::fields::pattern;
-use crate::transfer::outlet::{Outlet, Reading, Said};
+use crate::transfer::outlet::{FileMessage, Outlet, ParsedRecord};
 use crate::transfer::source::Source;
 use crate::{Error, Message, Result, Role, limits};
 
@@ -158,7 +158,7 @@ pub(in crate::transfer) fn read(
     out: &mut Outlet<'_>,
 ) -> Result<()> {
     // The message that the next line may continue, and the line on which it starts.
-    let mut open: Option<(usize, Said)> = None;
+    let mut open: Option<(usize, FileMessage)> = None;
     let mut untyped = BOOKKEEPING;
     while let Some((number, line)) = source.line()? {
         if let Some(lead) = opening.lead(&line) {
@@ -172,13 +172,13 @@ pub(in crate::transfer) fn read(
             }
         }
         if open.is_none() && !line.trim().is_empty() {
-            out.put(&format!("line {number}"), Ok(Reading::LeftOut(untyped)))?;
+            out.put(&format!("line {number}"), Ok(ParsedRecord::LeftOut(untyped)))?;
         }
     }
     put(open, out)
 }
 
-fn said(lead: &Lead<'_>, opening: Opening) -> Option<Said> {
+fn said(lead: &Lead<'_>, opening: Opening) -> Option<FileMessage> {
     let who = lead.who?;
     let is_untyped = lead.text.starts_with(NOT_TYPED) || PLACEHOLDER.is_match(lead.text.trim());
     let text = if is_untyped { "" } else { lead.text };
@@ -187,17 +187,17 @@ fn said(lead: &Lead<'_>, opening: Opening) -> Option<Said> {
         if opening == Opening::Role { log_role(who) } else { role(who).filter(|_| who != "Ai") };
     let message =
         role.map_or_else(|| Message::user(text).speaker(who), |it| Message::new(it, text));
-    Some(Said::new(message, lead.at.map(|at| Stamp::new("the time", at))))
+    Some(FileMessage::new(message, lead.at.map(|at| Stamp::new("the time", at))))
 }
 
-fn put(message: Option<(usize, Said)>, out: &mut Outlet<'_>) -> Result<()> {
+fn put(message: Option<(usize, FileMessage)>, out: &mut Outlet<'_>) -> Result<()> {
     let Some((line, mut said)) = message else { return Ok(()) };
     let text = said.message.content.trim().trim_end_matches("<This message was edited>");
     said.message.content = text.trim_end_matches(NOT_TYPED).trim_end().to_owned();
     let reading = if said.message.content.is_empty() {
-        Reading::LeftOut(NO_WORDS)
+        ParsedRecord::LeftOut(NO_WORDS)
     } else {
-        Reading::Said(ImportFormat::ChatLog, said.into())
+        ParsedRecord::Said(ImportFormat::ChatLog, said.into())
     };
     out.put(&format!("line {line}"), Ok(reading))
 }

@@ -8,7 +8,7 @@ use super::messages::role;
 use super::{NO_WORDS, conversation};
 use crate::transfer::ImportFormat;
 use crate::transfer::fields::{Cause, Fields};
-use crate::transfer::outlet::{Outlet, Reading, Said};
+use crate::transfer::outlet::{FileMessage, Outlet, ParsedRecord};
 use crate::{Message, Result, Role};
 
 /// Reads one conversation, along the branch that the user last saw.
@@ -16,7 +16,7 @@ pub(super) fn read(fields: &Fields<'_>, place: &str, out: &mut Outlet<'_>) -> Re
     conversation(fields, branch(fields), message, place, out)
 }
 
-fn message(node: &RawValue) -> Result<Option<Reading>, Cause> {
+fn message(node: &RawValue) -> Result<Option<ParsedRecord>, Cause> {
     let Some(message) = Fields::of(node)?.object("message")? else { return Ok(None) };
     let author = message.object("author")?.ok_or("the message has no author")?;
     let notes = message.object("metadata")?;
@@ -30,12 +30,14 @@ fn message(node: &RawValue) -> Result<Option<Reading>, Cause> {
         }
         _ => None,
     };
-    let Some((role, text)) = role.zip(text) else { return Ok(Some(Reading::LeftOut(NO_WORDS))) };
-    let said = Said::new(
+    let Some((role, text)) = role.zip(text) else {
+        return Ok(Some(ParsedRecord::LeftOut(NO_WORDS)));
+    };
+    let said = FileMessage::new(
         Message { id: message.text(&["id"])?, ..Message::new(role, text) },
         message.stamp(&["create_time"])?,
     );
-    Ok(Some(Reading::Said(ImportFormat::ChatGpt, said.into())))
+    Ok(Some(ParsedRecord::Said(ImportFormat::ChatGpt, said.into())))
 }
 
 /// Returns the nodes that were shown, and how many messages lie on other branches.

@@ -9,7 +9,7 @@ use super::notes::Outline;
 use super::{NO_WORDS, conversation};
 use crate::transfer::ImportFormat;
 use crate::transfer::fields::{Cause, Fields, string};
-use crate::transfer::outlet::{Claim, Outlet, Reading, Said};
+use crate::transfer::outlet::{FileFact, FileMessage, Outlet, ParsedRecord};
 use crate::{Message, Result};
 
 const PARENT: &str = "parent_message_uuid";
@@ -19,7 +19,7 @@ pub(super) fn read(fields: &Fields<'_>, place: &str, out: &mut Outlet<'_>) -> Re
     conversation(fields, branch(fields), message, place, out)
 }
 
-fn message(record: &RawValue) -> Result<Option<Reading>, Cause> {
+fn message(record: &RawValue) -> Result<Option<ParsedRecord>, Cause> {
     let message = Fields::of(record)?;
     let sender = message.text(&["sender"])?;
     let role = sender.as_deref().and_then(role).ok_or("sender must be human or assistant")?;
@@ -28,12 +28,12 @@ fn message(record: &RawValue) -> Result<Option<Reading>, Cause> {
         None => message.text(&["text"])?,
         text => text,
     };
-    let Some(text) = text else { return Ok(Some(Reading::LeftOut(NO_WORDS))) };
-    let said = Said::new(
+    let Some(text) = text else { return Ok(Some(ParsedRecord::LeftOut(NO_WORDS))) };
+    let said = FileMessage::new(
         Message { id: message.text(&["uuid"])?, ..Message::new(role, text) },
         message.stamp(&["created_at"])?,
     );
-    Ok(Some(Reading::Said(ImportFormat::Claude, said.into())))
+    Ok(Some(ParsedRecord::Said(ImportFormat::Claude, said.into())))
 }
 
 /// Returns the messages that lead to the current one or else the newest, and how many do not.
@@ -78,10 +78,10 @@ pub(super) fn memories(fields: &Fields<'_>, place: &str, out: &mut Outlet<'_>) -
     };
     for (index, (project, text)) in documents.into_iter().enumerate() {
         let mut put = |line: usize, note: Result<String, &'static str>| {
-            let reading = note.map_or_else(Reading::LeftOut, |note| {
-                let mut claim = Claim::new(note);
+            let reading = note.map_or_else(ParsedRecord::LeftOut, |note| {
+                let mut claim = FileFact::new(note);
                 claim.fact.metadata.extend(project.clone().map(|id| ("project".into(), id.into())));
-                Reading::Fact(ImportFormat::Claude, claim.into())
+                ParsedRecord::Fact(ImportFormat::Claude, claim.into())
             });
             out.put(&format!("{place}, memory {}, its line {line}", index + 1), Ok(reading))
         };

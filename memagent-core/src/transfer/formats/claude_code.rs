@@ -4,7 +4,7 @@ use super::wrappers::own_words;
 use super::{BOOKKEEPING, NO_WORDS};
 use crate::transfer::ImportFormat;
 use crate::transfer::fields::{Cause, Fields};
-use crate::transfer::outlet::{Reading, Said};
+use crate::transfer::outlet::{FileMessage, ParsedRecord};
 use crate::{Message, Role};
 
 /// The switches on lines that Claude Code or a subagent wrote in somebody's name.
@@ -30,8 +30,8 @@ const NOTICES: [&str; 3] = [
 /// assert_eq!(memagent_core::claude_code_message(line).unwrap().content, "We use pnpm.");
 /// ```
 pub fn claude_code_message(line: &str) -> Option<Message> {
-    let Reading::Said(_, said) = read(&Fields::parse(line).ok()?).ok()? else { return None };
-    let Said { message, when, .. } = *said;
+    let ParsedRecord::Said(_, said) = read(&Fields::parse(line).ok()?).ok()? else { return None };
+    let FileMessage { message, when, .. } = *said;
     let (at, timezone) = when.map_or((None, None), |when| (when.roughly(), when.zone()));
     Some(Message { at, timezone, ..message })
 }
@@ -48,24 +48,24 @@ pub(super) fn claims(fields: &Fields<'_>) -> bool {
     }
 }
 
-pub(super) fn read(fields: &Fields<'_>) -> Result<Reading, Cause> {
+pub(super) fn read(fields: &Fields<'_>) -> Result<ParsedRecord, Cause> {
     let role = match fields.label(&["type"]).as_deref() {
         Some("user") => Role::User,
         Some("assistant") => Role::Assistant,
-        _ => return Ok(Reading::LeftOut(BOOKKEEPING)),
+        _ => return Ok(ParsedRecord::LeftOut(BOOKKEEPING)),
     };
     let message = fields.object("message")?.ok_or("the line has no message")?;
     let is_made_up = message.label(&["model"]).as_deref() == Some("<synthetic>");
     if is_made_up || NOT_SPOKEN.iter().any(|switch| fields.is_set(switch)) {
-        return Ok(Reading::LeftOut(BOOKKEEPING));
+        return Ok(ParsedRecord::LeftOut(BOOKKEEPING));
     }
     let mut parts = message.parts(&["content"])?;
     parts.retain(|part| !NOTICES.iter().any(|notice| part.starts_with(notice)));
-    let Some(words) = own_words(&parts) else { return Ok(Reading::LeftOut(NO_WORDS)) };
+    let Some(words) = own_words(&parts) else { return Ok(ParsedRecord::LeftOut(NO_WORDS)) };
     let message = Message { id: fields.text(&["uuid"])?, ..Message::new(role, words) };
-    let said = Said {
+    let said = FileMessage {
         session_id: fields.text(&["sessionId"])?,
-        ..Said::new(message, fields.stamp(&["timestamp"])?)
+        ..FileMessage::new(message, fields.stamp(&["timestamp"])?)
     };
-    Ok(Reading::Said(ImportFormat::ClaudeCode, said.into()))
+    Ok(ParsedRecord::Said(ImportFormat::ClaudeCode, said.into()))
 }

@@ -4,7 +4,7 @@ use super::wrappers::own_words;
 use super::{BOOKKEEPING, NO_WORDS};
 use crate::transfer::ImportFormat;
 use crate::transfer::fields::{Cause, Fields};
-use crate::transfer::outlet::{Reading, Said, Thread};
+use crate::transfer::outlet::{FileConversation, FileMessage, ParsedRecord};
 use crate::{Message, Role};
 
 /// How the project's instructions start, which Codex sends as the user.
@@ -24,29 +24,29 @@ fn is_bare_opening(fields: &Fields<'_>) -> bool {
         && !fields.has("content")
 }
 
-pub(super) fn read(fields: &Fields<'_>) -> Result<Reading, Cause> {
+pub(super) fn read(fields: &Fields<'_>) -> Result<ParsedRecord, Cause> {
     let payload = fields.object("payload")?;
     let (kind, item) = (fields.label(&["type"]), payload.as_ref().unwrap_or(fields));
     if kind.as_deref() == Some("session_meta") || is_bare_opening(fields) {
-        return Ok(Reading::Begin(Thread::described_by(item).into()));
+        return Ok(ParsedRecord::Begin(FileConversation::described_by(item).into()));
     }
     // Events repeat the messages for the screen.
     if !matches!(kind.as_deref(), Some("response_item" | "message")) {
-        return Ok(Reading::LeftOut(BOOKKEEPING));
+        return Ok(ParsedRecord::LeftOut(BOOKKEEPING));
     }
     let role = match item.label(&["role"]).as_deref() {
         Some("user") => Role::User,
         Some("assistant") => Role::Assistant,
-        _ => return Ok(Reading::LeftOut(NO_WORDS)),
+        _ => return Ok(ParsedRecord::LeftOut(NO_WORDS)),
     };
     let mut parts = item.parts(&["content"])?;
     parts.retain(|part| !part.starts_with(INSTRUCTIONS) && !is_picture_frame(part.trim()));
     for part in parts.iter_mut().filter(|part| part.starts_with("# Context from my IDE")) {
         part.drain(..part.rfind(REQUEST).map_or(part.len(), |at| at + REQUEST.len()));
     }
-    let Some(words) = own_words(&parts) else { return Ok(Reading::LeftOut(NO_WORDS)) };
-    let said = Said::new(Message::new(role, words), fields.stamp(&["timestamp"])?);
-    Ok(Reading::Said(ImportFormat::Codex, said.into()))
+    let Some(words) = own_words(&parts) else { return Ok(ParsedRecord::LeftOut(NO_WORDS)) };
+    let said = FileMessage::new(Message::new(role, words), fields.stamp(&["timestamp"])?);
+    Ok(ParsedRecord::Said(ImportFormat::Codex, said.into()))
 }
 
 /// Tells whether a part is only one of the two tags that Codex puts around a picture.

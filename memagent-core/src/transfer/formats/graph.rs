@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::transfer::ImportFormat;
 use crate::transfer::fields::{Cause, Fields};
-use crate::transfer::outlet::{Claim, Outlet, Reading};
+use crate::transfer::outlet::{FileFact, Outlet, ParsedRecord};
 
 pub(super) fn claims(fields: &Fields<'_>) -> bool {
     fields.has("entityType") || fields.has("relationType") || is_whole_graph(fields)
@@ -34,7 +34,7 @@ pub(super) fn read(fields: &Fields<'_>, place: &str, out: &mut Outlet<'_>) -> Re
 fn put(statements: Result<Vec<String>, Cause>, place: &str, out: &mut Outlet<'_>) -> Result<()> {
     match statements {
         Ok(statements) => statements.into_iter().try_for_each(|text| {
-            out.put(place, Ok(Reading::Fact(ImportFormat::Graph, Claim::new(text).into())))
+            out.put(place, Ok(ParsedRecord::Fact(ImportFormat::Graph, FileFact::new(text).into())))
         }),
         Err(cause) => out.put(place, Err(cause)),
     }

@@ -1,14 +1,14 @@
 //! Memories as mem0 lists them.
 
 use crate::transfer::fields::{Cause, Fields};
-use crate::transfer::outlet::Claim;
+use crate::transfer::outlet::FileFact;
 
 /// When a memory was last said, and failing that when it was first.
 pub(super) const TIME: [&str; 5] = ["updated_at", "created_at", "timestamp", "date", "at"];
 
 /// Reads one memory, whose text has one of the names in `text`.
-pub(super) fn read(fields: &Fields<'_>, text: &[&str]) -> Result<Claim, Cause> {
-    let mut claim = Claim::new(fields.text(text)?.ok_or("the memory's text is empty")?);
+pub(super) fn read(fields: &Fields<'_>, text: &[&str]) -> Result<FileFact, Cause> {
+    let mut claim = FileFact::new(fields.text(text)?.ok_or("the memory's text is empty")?);
     for name in TIME {
         if claim.when.is_none() {
             claim.when = fields.stamp(&[name])?;

@@ -6,7 +6,7 @@ use super::NO_WORDS;
 use crate::transfer::ImportFormat;
 use crate::transfer::dates::Stamp;
 use crate::transfer::fields::{Cause, Fields};
-use crate::transfer::outlet::{Reading, Said};
+use crate::transfer::outlet::{FileMessage, ParsedRecord};
 use crate::{Message, Role};
 
 pub(super) const CONTENT: [&str; 7] =
@@ -29,12 +29,12 @@ pub(super) const TIME: [&str; 10] = [
     "ts",
 ];
 
-pub(super) fn read(fields: &Fields<'_>) -> Result<Reading, Cause> {
+pub(super) fn read(fields: &Fields<'_>) -> Result<ParsedRecord, Cause> {
     if !CONTENT.iter().chain(&["tool_calls"]).any(|name| fields.has(name)) {
         return Err("this is no message, memory or conversation: it has no content".into());
     }
     let Some(mut message) = fields.content(&CONTENT)?.map(Message::user) else {
-        return Ok(Reading::LeftOut(NO_WORDS));
+        return Ok(ParsedRecord::LeftOut(NO_WORDS));
     };
     // Slack has the person's name beside their id.
     let who = person(fields, &["user_profile"])?.map_or(person(fields, &WHO), |it| Ok(Some(it)))?;
@@ -52,12 +52,12 @@ pub(super) fn read(fields: &Fields<'_>) -> Result<Reading, Cause> {
         .filter(is_person);
     message.id = fields.text(&["id", "uuid", "message_id"])?;
 
-    let said = Said {
+    let said = FileMessage {
         session_id: fields.text(&SESSION)?,
         metadata: fields.metadata()?,
-        ..Said::new(message, when(fields)?)
+        ..FileMessage::new(message, when(fields)?)
     };
-    Ok(Reading::Said(ImportFormat::Messages, said.into()))
+    Ok(ParsedRecord::Said(ImportFormat::Messages, said.into()))
 }
 
 /// Finds the time of a message or a conversation, also under a name that only sounds like one.

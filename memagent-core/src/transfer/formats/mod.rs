@@ -21,7 +21,7 @@ use self::own::OwnExport;
 use super::ImportFormat;
 use super::fields::{Cause, Fields, string};
 use super::json::{NO_FIELDS, Piece, Records};
-use super::outlet::{Claim, Outlet, Reading, Thread};
+use super::outlet::{FileConversation, FileFact, Outlet, ParsedRecord};
 use super::source::Source;
 use crate::Result;
 
@@ -40,12 +40,15 @@ pub(super) fn read_json(source: Source<'_>, out: &mut Outlet<'_>) -> Result<()> 
                 let fields = Fields::parse(&around).or_else(|_| Fields::parse(NO_FIELDS));
                 let Ok(fields) = fields else { continue };
                 mem0::partial_page(&fields).map_or(Ok(()), |it| out.warn(&place, it))?;
-                out.put(&place, Ok(Reading::Begin(Thread::described_by(&fields).into())))?;
+                out.put(
+                    &place,
+                    Ok(ParsedRecord::Begin(FileConversation::described_by(&fields).into())),
+                )?;
             }
             Piece::Late { after, place } => {
                 let Ok(fields) = Fields::parse(&after) else { continue };
                 mem0::partial_page(&fields).map_or(Ok(()), |it| out.warn(&place, it))?;
-                if Thread::described_by(&fields).says_something() {
+                if FileConversation::described_by(&fields).says_something() {
                     let cause = "an id or time after more than 16 MiB of messages was not used";
                     out.warn(&place, cause.into())?;
                 }
@@ -73,8 +76,9 @@ fn record(
     let fields = match Fields::parse(json) {
         Ok(fields) => fields,
         Err(cause) => {
-            let fact =
-                |text: String| Reading::Fact(ImportFormat::Text, Claim::new(text.trim()).into());
+            let fact = |text: String| {
+                ParsedRecord::Fact(ImportFormat::Text, FileFact::new(text.trim()).into())
+            };
             return out.put(place, string(json).map(fact).ok_or(cause));
         }
     };
@@ -90,7 +94,7 @@ fn record(
         claude::memories(&fields, place, out)
     } else if fields.has("memory") {
         let claim = mem0::read(&fields, &["memory"]);
-        out.put(place, claim.map(|claim| Reading::Fact(ImportFormat::Mem0, claim.into())))
+        out.put(place, claim.map(|claim| ParsedRecord::Fact(ImportFormat::Mem0, claim.into())))
     } else if graph::claims(&fields) {
         graph::read(&fields, place, out)
     } else if codex::claims(&fields) || goes_on(ImportFormat::Codex) {
@@ -108,7 +112,7 @@ fn record(
 fn conversation(
     fields: &Fields<'_>,
     branch: Result<(Vec<&RawValue>, usize), Cause>,
-    read: fn(&RawValue) -> Result<Option<Reading>, Cause>,
+    read: fn(&RawValue) -> Result<Option<ParsedRecord>, Cause>,
     place: &str,
     out: &mut Outlet<'_>,
 ) -> Result<()> {
@@ -116,10 +120,10 @@ fn conversation(
         Ok(branch) => branch,
         Err(cause) => return out.put(place, Err(cause)),
     };
-    out.put(place, Ok(Reading::Begin(Thread::described_by(fields).into())))?;
+    out.put(place, Ok(ParsedRecord::Begin(FileConversation::described_by(fields).into())))?;
     for (index, record) in shown.into_iter().enumerate() {
         let Some(reading) = read(record).transpose() else { continue };
         out.put(&format!("{place}, message {}", index + 1), reading)?;
     }
-    (0..others).try_for_each(|_| out.put(place, Ok(Reading::LeftOut(OTHER_BRANCH))))
+    (0..others).try_for_each(|_| out.put(place, Ok(ParsedRecord::LeftOut(OTHER_BRANCH))))
 }

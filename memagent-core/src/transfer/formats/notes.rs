@@ -10,7 +10,7 @@ use regex::Regex;
 use super::lines::{self, ends_a_sentence, introduces};
 use crate::text::clip;
 use crate::transfer::fields::pattern;
-use crate::transfer::outlet::{Claim, Outlet, Reading};
+use crate::transfer::outlet::{FileFact, Outlet, ParsedRecord};
 use crate::transfer::source::Source;
 use crate::transfer::{ImportFormat, pieces};
 use crate::{Error, Result, limits};
@@ -39,8 +39,8 @@ pub(in crate::transfer) fn read(
     out: &mut Outlet<'_>,
 ) -> Result<()> {
     let mut put = |line: usize, note: Result<String, &'static str>| {
-        let fact = |note| Reading::Fact(ImportFormat::Text, Claim::new(note).into());
-        out.put(&format!("line {line}"), Ok(note.map_or_else(Reading::LeftOut, fact)))
+        let fact = |note| ParsedRecord::Fact(ImportFormat::Text, FileFact::new(note).into());
+        out.put(&format!("line {line}"), Ok(note.map_or_else(ParsedRecord::LeftOut, fact)))
     };
     let front_matter = front_matter_lines(source.head());
     if front_matter > 0 {
@@ -150,7 +150,7 @@ pub(super) struct Outline<'n, 'o> {
 
 /// The text of the block that is being read.
 #[derive(Default)]
-struct Gathered {
+struct BlockText {
     /// Where its inline content lies.
     span: Option<Range<usize>>,
     comments: Vec<Range<usize>>,
@@ -164,7 +164,7 @@ struct Gathered {
     has_rows: bool,
 }
 
-impl Gathered {
+impl BlockText {
     /// Takes the inline content as it is written, without comments and the marks of quotation.
     fn take(&mut self, text: &str) -> Option<(usize, String)> {
         let span = self.span.take()?;
@@ -197,7 +197,7 @@ impl<'n, 'o> Outline<'n, 'o> {
         let mut definitions: Vec<_> = definitions.collect();
         definitions.sort_by_key(|span| std::cmp::Reverse(span.start));
 
-        let mut block = Gathered::default();
+        let mut block = BlockText::default();
         for (event, range) in events {
             if let (Event::Text(part) | Event::Html(part), Some(lines)) =
                 (&event, &mut block.verbatim)
@@ -249,7 +249,7 @@ impl<'n, 'o> Outline<'n, 'o> {
         event: Event<'_>,
         text: &str,
         line: usize,
-        block: &mut Gathered,
+        block: &mut BlockText,
     ) -> Result<()> {
         let is_top = self.items.is_empty();
         if let (Event::Start(tag), true) = (&event, is_top) {

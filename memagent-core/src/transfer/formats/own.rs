@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::store::Entry;
 use crate::transfer::fields::{Cause, Fields};
-use crate::transfer::outlet::{Outlet, Reading};
+use crate::transfer::outlet::{Outlet, ParsedRecord};
 use crate::transfer::{Holder, Restored};
 use crate::{Error, Result, limits, parse_time};
 
@@ -119,14 +119,14 @@ impl OwnExport {
         self.records.map_or(Ok(()), |_| out.put(place, Err(cause.into())))
     }
 
-    fn memory(&self, fields: &Fields<'_>) -> Result<Reading, Cause> {
+    fn memory(&self, fields: &Fields<'_>) -> Result<ParsedRecord, Cause> {
         let holder = match fields.get("end_user", "text")? {
             Some(id) => Holder::EndUser(id),
             None if fields.is_set("shared") => Holder::Shared,
             None => Holder::Caller,
         };
         let restored = Restored { entry: entry(fields)?, exported_from: self.scope.clone() };
-        Ok(Reading::Entry(holder, restored.into()))
+        Ok(ParsedRecord::Entry(holder, restored.into()))
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{mem0, messages};
 use crate::transfer::fields::{Cause, Fields, is_named, pattern};
-use crate::transfer::outlet::{Claim, Outlet, Reading};
+use crate::transfer::outlet::{FileFact, Outlet, ParsedRecord};
 use crate::transfer::source::Source;
 use crate::transfer::{ImportFormat, unread};
 use crate::{Error, Metadata, Result, limits};
@@ -217,7 +217,7 @@ pub(in crate::transfer) fn read(
         && let Some((number, line)) = source.line()?
     {
         if number < header.line && !line.trim().is_empty() {
-            out.put(&format!("line {number}"), Ok(Reading::LeftOut(NO_ROW)))?;
+            out.put(&format!("line {number}"), Ok(ParsedRecord::LeftOut(NO_ROW)))?;
         }
     }
     let (table, mut number) = (Table::new(header), header.line + 1);
@@ -319,7 +319,7 @@ impl<'h> Table<'h> {
             is_named(&cells[0], "total") && !cells[1..].concat().contains(char::is_alphabetic);
         let is_aside = cells.len() < needed && is_remark(&cells[0]);
         let reading = if cells == self.header.columns || is_total || is_aside {
-            Ok(Reading::LeftOut(NO_ROW))
+            Ok(ParsedRecord::LeftOut(NO_ROW))
         } else if has_surplus || cells.len() < needed {
             Err(format!(
                 "the row has {} cells, but the header has {}; quote a cell that holds a separator",
@@ -332,11 +332,14 @@ impl<'h> Table<'h> {
         out.put(&format!("line {number}"), reading)
     }
 
-    fn row(&self, cells: &[String]) -> Result<Reading, Cause> {
+    fn row(&self, cells: &[String]) -> Result<ParsedRecord, Cause> {
         let filled = self.names.iter().zip(cells).filter(|(_, cell)| !cell.is_empty());
         if let Rows::Labelled = self.rows {
             let labelled: Vec<_> = filled.map(|(name, cell)| format!("{name}: {cell}")).collect();
-            return Ok(Reading::Fact(ImportFormat::Csv, Claim::new(labelled.join("; ")).into()));
+            return Ok(ParsedRecord::Fact(
+                ImportFormat::Csv,
+                FileFact::new(labelled.join("; ")).into(),
+            ));
         }
         let field = |(name, cell): (&String, &String)| match serde_json::from_str(cell) {
             Ok(object @ Value::Object(_)) if is_named(name, "metadata") => (name.clone(), object),
@@ -352,15 +355,15 @@ impl<'h> Table<'h> {
         if let Rows::Facts = self.rows {
             let mut claim = mem0::read(&fields, &FACT)?;
             keep_the_rest(&mut claim.fact.metadata);
-            return Ok(Reading::Fact(ImportFormat::Csv, claim.into()));
+            return Ok(ParsedRecord::Fact(ImportFormat::Csv, claim.into()));
         }
         if !messages::CONTENT.iter().any(|name| fields.has(name)) {
-            return Ok(Reading::LeftOut(super::NO_WORDS));
+            return Ok(ParsedRecord::LeftOut(super::NO_WORDS));
         }
         Ok(match messages::read(&fields)? {
-            Reading::Said(_, mut said) => {
+            ParsedRecord::Said(_, mut said) => {
                 keep_the_rest(&mut said.metadata);
-                Reading::Said(ImportFormat::Csv, said)
+                ParsedRecord::Said(ImportFormat::Csv, said)
             }
             other => other,
         })

@@ -159,10 +159,10 @@ fn the_file_shows_whether_the_day_or_the_month_is_first() {
         &outline(&unsettled),
         &["line 1: the time is \"01/02/2024, 09:00\", whose month", "Hello"],
     );
-    let told = Purpose {
+    let told = ReadOptions {
         dates: Some(DateOrder::MonthFirst),
         zone: "Asia/Tokyo".parse().unwrap(),
-        ..Purpose::default()
+        ..ReadOptions::default()
     };
     let first = findings_for(told, "", unsettled.as_bytes()).unwrap().remove(0).1;
     assert!(

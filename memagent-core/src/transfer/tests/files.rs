@@ -37,7 +37,7 @@ fn a_folder_and_its_zip_read_alike() {
         fs::write(path, text).unwrap();
     }
     let steps =
-        steps_of(Purpose::default(), |files| files.paths(&[folder.path().into()], None, true))
+        steps_of(ReadOptions::default(), |files| files.paths(&[folder.path().into()], None, true))
             .unwrap();
     let source = fs::canonicalize(folder.path().join("notes/me.md")).unwrap().display().to_string();
     assert!(steps.contains(&Step::Open { source: Some(source), is_blank: false }));

@@ -109,7 +109,7 @@ fn mem0_has_its_dates_and_owners_under_any_spelling() {
         &outline(&file),
         &["line 1: this is one page", "line 1: the file's users and agents", "Rows"],
     );
-    let for_account = Purpose { is_for_account: true, ..Purpose::default() };
+    let for_account = ReadOptions { is_for_account: true, ..ReadOptions::default() };
     let found = findings_for(for_account, "", file.as_bytes()).unwrap().pop().unwrap().1;
     let Finding::Item(_, holder, Item::Fact { fact, scope, .. }) = found else {
         panic!("{found:?}")

@@ -8,7 +8,7 @@ use super::files::{Files, Label, Meter};
 use super::*;
 
 fn steps_of(
-    purpose: Purpose,
+    purpose: ReadOptions,
     read: impl FnOnce(&mut Files<'_, '_>) -> Result<()>,
 ) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
@@ -28,13 +28,13 @@ fn findings_of(steps: Vec<Step>) -> Vec<(String, Finding)> {
     steps.into_iter().filter_map(found).collect()
 }
 
-fn findings_for(purpose: Purpose, name: &str, file: &[u8]) -> Result<Vec<(String, Finding)>> {
+fn findings_for(purpose: ReadOptions, name: &str, file: &[u8]) -> Result<Vec<(String, Finding)>> {
     let label = Label { name: name.into(), ..Label::default() };
     steps_of(purpose, |files| files.stream(file, &label)).map(findings_of)
 }
 
 fn findings(file: impl AsRef<[u8]>) -> Result<Vec<(String, Finding)>> {
-    findings_for(Purpose::default(), "", file.as_ref())
+    findings_for(ReadOptions::default(), "", file.as_ref())
 }
 
 /// Returns the items of a file that has no faults.

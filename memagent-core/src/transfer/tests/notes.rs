@@ -121,7 +121,7 @@ proptest! {
     #[test]
     fn no_jumble_of_markdown_loses_the_paragraph_after_it(parts in prop::collection::vec(prop::sample::select(&MARKS[..]), 0..24)) {
         let file = format!("Start.\n\n{}\n\n-->\n\nThe end.", parts.concat());
-        let read = described(findings_for(Purpose::default(), "a.md", file.as_bytes()).unwrap());
+        let read = described(findings_for(ReadOptions::default(), "a.md", file.as_bytes()).unwrap());
         prop_assert!(read.last().unwrap().contains("The end."), "{read:?}");
     }
 
@@ -130,7 +130,7 @@ proptest! {
         let (before, after) = parts.split_at(at.min(parts.len()));
         let fact = format!("{}word{}", before.concat(), after.concat()).trim().to_owned();
         let file = markdown::item(&fact) + &markdown::item("I row.");
-        let read = described(findings_for(Purpose::default(), "a.md", file.as_bytes()).unwrap());
+        let read = described(findings_for(ReadOptions::default(), "a.md", file.as_bytes()).unwrap());
         prop_assert_eq!(read, [fact, "I row.".into()]);
     }
 }

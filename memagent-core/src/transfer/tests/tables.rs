@@ -70,7 +70,7 @@ proptest! {
         ",", ";", "\t", "\"", "\"\"", "\n", "\r", " ", "é", "\u{feff}", "user", "1", "# ", "```",
     ]), 0..20)) {
         let file = format!("role,text\n{}\nuser,last\n", parts.concat());
-        let read = described(findings_for(Purpose::default(), "a.csv", file.as_bytes()).unwrap());
+        let read = described(findings_for(ReadOptions::default(), "a.csv", file.as_bytes()).unwrap());
         prop_assert_eq!(read.last().unwrap(), "last");
     }
 }

@@ -13,7 +13,6 @@ mod regression;
 mod relevance;
 mod steering;
 mod suites;
-mod vectors;
 mod weights;
 
 use std::path::{Path, PathBuf};
@@ -27,8 +26,8 @@ use self::networks::Syllabus;
 use self::relevance::Hearing;
 use self::steering::SteeringLessons;
 use self::suites::{NOW, Probe, Suite, TOP_K, questioned, unrelated};
-use self::vectors::FiledVectors;
 use self::weights::Contest;
+use memagent_fit::vectors::FiledVectors;
 
 const USAGE: &str =
     "usage: fit-ranking [--unseen FILE] [--without SIGNAL] [--vectors FILE] [--out FOLDER] FILE...";
@@ -108,7 +107,7 @@ fn arguments() -> Result<Arguments> {
     let mut given = Arguments {
         suites: Vec::new(),
         without: Vec::new(),
-        vectors: root.join("target/fit-ranking.vectors"),
+        vectors: root.join("target/fit.vectors"),
         out: root.join("memagent-core/src/recall/data"),
     };
     let mut words = std::env::args().skip(1);

@@ -8,7 +8,7 @@ use memagent_fit::cases::Life;
 use memagent_fit::train::{Course, Lesson};
 
 use crate::suites::{Suite, unrelated};
-use crate::vectors::FiledVectors;
+use memagent_fit::vectors::FiledVectors;
 
 /// The letters of the marks, in the order of the network's answers. An event is one of the last.
 const LETTERS: &str = "iphwlruo";

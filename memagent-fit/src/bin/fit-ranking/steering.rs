@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 use crate::suites::{Suite, holds, questioned};
-use crate::vectors::{FiledVectors, WIDTH};
+use memagent_fit::vectors::{FiledVectors, WIDTH};
 
 /// A turn that is longer is more than one fact.
 const FACT_BYTES: usize = 300;

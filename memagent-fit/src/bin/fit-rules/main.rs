@@ -7,11 +7,11 @@
 //! With `--develop` it holds every eighth person, notebook and pair out instead, prints the mistakes
 //! on those, and leaves the unseen cases alone.
 
+mod belongings;
 mod extraction;
 mod mixing;
 mod report;
 mod revision;
-mod vectors;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -20,9 +20,7 @@ use anyhow::Result;
 use memagent_core::fit_rules::Nets;
 use memagent_core::net::Net;
 use memagent_fit::cases::{self, Labelled, Life};
-use memagent_local::{DEFAULT_MODEL, Hub, LocalEmbedder};
-
-use self::vectors::KeptVectors;
+use memagent_fit::vectors::FiledVectors;
 
 /// People, notebooks and pairs.
 struct Cases {
@@ -58,26 +56,26 @@ impl Cases {
 async fn main() -> Result<()> {
     let develops = std::env::args().any(|argument| argument == "--develop");
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let model = LocalEmbedder::load(DEFAULT_MODEL, &Hub::from_env()).await?;
-    let embedder = Arc::new(KeptVectors::open(model, root.join("target/fit-rules.vectors")));
+    let embedder = Arc::new(FiledVectors::open(&root.join("target/fit.vectors")).await?);
     let mut taught = Cases::read(["lives", "notes", "pairs"])?;
     let tested = match develops {
         true => taught.hold_out(),
         false => Cases::read(["unseen/lives.txt", "unseen/notes.txt", "unseen/pairs.txt"])?,
     };
 
-    let [cuts, worth] = extraction::fit(&taught, &*embedder).await?;
-    let [slots, pairs] = revision::fit(&taught, &*embedder).await?;
     let keep = |name: &str, weights: Vec<u8>| -> Result<Net<'static>> {
         std::fs::write(root.join(format!("memagent-core/src/rules/weights/{name}.bin")), &weights)?;
         Ok(Net::new(weights.leak()))
     };
+    let [cuts, worth] = extraction::fit(&taught, &*embedder).await?;
+    let [slots, news, pairs] = revision::fit(&taught, &*embedder).await?;
     let nets = Nets {
         cuts: keep("cuts", cuts)?,
         worth: keep("worth", worth)?,
+        belongings: keep("belongings", belongings::fit(&taught.lives, &*embedder))?,
         slots: keep("slots", slots)?,
+        news: keep("news", news)?,
         pairs: keep("pairs", pairs)?,
     };
-    report::print(&tested, embedder.clone(), Box::leak(Box::new(nets)), develops).await?;
-    embedder.save()
+    report::print(&tested, embedder, Box::leak(Box::new(nets)), develops).await
 }

@@ -2,7 +2,7 @@
 //!
 //! People pack several facts and a question into one breath far more often than the cases do.
 
-use memagent_fit::cases::{Labelled, Life, Line, Mark, Relation};
+use memagent_fit::cases::{Life, Line, Mark};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -70,31 +70,4 @@ fn asides(line: &Line) -> Vec<&str> {
     let ends =
         ends.map(|end| end.trim_start_matches([',', '.', '!', ' ']).trim_end_matches([',', ' ']));
     ends.into_iter().filter(|end| end.len() > 7 && !end.contains(['\n', ':', '"'])).collect()
-}
-
-/// Returns one person's news of a change, set against what others had said of the same thing.
-pub(crate) fn changes(lives: &[&Life], keys: &[&str]) -> Vec<Labelled> {
-    let rng = &mut StdRng::seed_from_u64(1);
-    let mut pairs = Vec::new();
-    for &key in keys {
-        let told = |life: &&Life| -> Vec<String> {
-            let facts =
-                life.facts().filter(|(mark, _)| mark.key.as_deref() == Some(key) && !mark.repeats);
-            facts.map(|(_, text)| text.to_owned()).filter(|text| text.is_ascii()).collect()
-        };
-        let told: Vec<_> = lives.iter().map(told).filter(|all| !all.is_empty()).collect();
-        for (person, new) in
-            told.iter().enumerate().flat_map(|(at, all)| all[1..].iter().map(move |it| (at, it)))
-        {
-            let others =
-                (0..4).map(|_| rng.random_range(0..told.len())).filter(|&other| other != person);
-            let update = |other: usize| Labelled {
-                relation: Relation::Update,
-                old: told[other][0].clone(),
-                new: new.clone(),
-            };
-            pairs.extend(others.map(update));
-        }
-    }
-    pairs
 }

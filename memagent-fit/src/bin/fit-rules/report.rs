@@ -65,7 +65,11 @@ async fn chat(memory: &UserMemory, life: &Life, scores: &mut Scores) -> Result<(
         let mut ingest = Ingest::new([message.clone()]);
         (ingest.history, ingest.keep_messages) = (history.clone(), false);
         let facts = memory.ingest(ingest).await?.facts;
-        if !line.is_reply && line.marks.is_empty() {
+        for belonging in line.belongings.iter().map(|span| &line.text[span.clone()]) {
+            let is_kept = facts.iter().any(|fact| states(&fact.memory.content, belonging));
+            scores.add("chat: belongings kept", is_kept, true, &line.text);
+        }
+        if !line.is_reply && line.marks.is_empty() && line.belongings.is_empty() {
             let texts: Vec<_> = facts.iter().map(|fact| &fact.memory.content).collect();
             scores.add(
                 "chat: junk stored",

@@ -10,9 +10,11 @@ use anyhow::Context;
 use memagent_core::{Embedder, Purpose, Result, Thresholds, async_trait};
 use memagent_local::{DEFAULT_MODEL, Hub, LocalEmbedder};
 
-pub(crate) const WIDTH: usize = 384;
+/// How many numbers a vector has.
+pub const WIDTH: usize = 384;
 
-pub(crate) struct FiledVectors {
+/// An embedder that embeds no text twice.
+pub struct FiledVectors {
     embedder: LocalEmbedder,
     known: Mutex<HashMap<String, Vec<f32>>>,
     /// For each text, its length as a `u32`, its bytes and its vector, all little-endian.
@@ -20,7 +22,9 @@ pub(crate) struct FiledVectors {
 }
 
 impl FiledVectors {
-    pub(crate) async fn open(path: &Path) -> anyhow::Result<Self> {
+    /// Loads the model, and the vectors that a file has so far.
+    pub async fn open(path: &Path) -> anyhow::Result<Self> {
+        std::fs::create_dir_all(path.with_file_name(""))?;
         let opened = File::options().read(true).append(true).create(true).open(path);
         let mut file = opened.with_context(|| format!("cannot open {}", path.display()))?;
         let (mut bytes, mut known) = (Vec::new(), HashMap::new());
@@ -35,7 +39,8 @@ impl FiledVectors {
         Ok(Self { embedder, known: Mutex::new(known), file })
     }
 
-    pub(crate) async fn of(&self, text: &str) -> Result<Vec<f32>> {
+    /// Returns the vector of one text.
+    pub async fn of(&self, text: &str) -> Result<Vec<f32>> {
         Ok(self.embed(&[text.into()], Purpose::Document).await?.remove(0))
     }
 
@@ -62,8 +67,10 @@ impl Embedder for FiledVectors {
     }
 
     async fn embed(&self, texts: &[String], purpose: Purpose) -> Result<Vec<Vec<f32>>> {
-        let new: Vec<_> =
+        let mut new: Vec<_> =
             texts.iter().filter(|it| !self.known().contains_key(*it)).cloned().collect();
+        new.sort_unstable();
+        new.dedup();
         let vectors =
             if new.is_empty() { Vec::new() } else { self.embedder.embed(&new, purpose).await? };
         for (text, vector) in new.into_iter().zip(vectors) {
