@@ -47,7 +47,8 @@ DECLARE
     _only bigint := owner_of(_account, _end_user);
 BEGIN
     FOR _job IN
-        SELECT owner, id FROM due_jobs WHERE _account IS NULL OR owner = _only ORDER BY turn
+        (SELECT owner, id FROM due_jobs WHERE _account IS NULL ORDER BY turn)
+        UNION ALL (SELECT owner, id FROM due_jobs WHERE owner = _only)
     LOOP
         -- Row locks alone would let two workers start two jobs of one user, when the earlier is
         -- retried between their snapshots. So take the user too, and then look again.

@@ -7,7 +7,7 @@ use chrono::Utc;
 use memagent_core::store::{Backlog, Fence, JobEnd, JobRecord, Lease};
 use memagent_core::{Error, JobId, JobQueue, JobStatus, Result, UserId};
 use sqlx::sqlite::{SqliteQueryResult, SqliteRow};
-use sqlx::{Row, SqliteConnection};
+use sqlx::{AssertSqlSafe, Row, SqliteConnection};
 use uuid::Uuid;
 
 use crate::error::{Attempt, Failure, sql};
@@ -16,15 +16,23 @@ use crate::{SqliteStore, cells, codec, fences, users};
 /// How many of a user's finished jobs are kept.
 const FINISHED_KEPT: u32 = 1_000;
 
-/// Finds up to `?3` jobs that may be claimed at time `?1`, of the user with key `?2` or of any.
-const DUE: &str = "
-    SELECT seq, account, end_user FROM jobs AS job CROSS JOIN users ON users.id = user
-    WHERE status != 'done' AND status != 'failed' AND due_at <= ?1 AND key = coalesce(?2, key)
-        AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user AND status = 'queued'
-            AND seq < job.seq)
-        AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user AND status = 'running'
-            AND due_at > ?1)
-    ORDER BY seq LIMIT ?3";
+/// Selects the jobs that may be claimed at time `?1`, oldest first, and only of the user with key
+/// `?2` unless that is null. Each case has a statement of its own, so that each has its index.
+fn due(is_for_one: bool) -> String {
+    let whose = match is_for_one {
+        true => "user = (SELECT id FROM users WHERE key = ?2) AND status IN ('queued', 'running')",
+        false => "?2 IS NULL AND status != 'done' AND status != 'failed'",
+    };
+    format!(
+        "SELECT seq, account, end_user FROM jobs AS job CROSS JOIN users ON users.id = user
+         WHERE {whose} AND due_at <= ?1
+             AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user AND status = 'queued'
+                 AND seq < job.seq)
+             AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user AND status = 'running'
+                 AND due_at > ?1)
+         ORDER BY seq"
+    )
+}
 
 impl SqliteStore {
     async fn add_job(
@@ -54,8 +62,11 @@ impl SqliteStore {
         lease: Duration,
         only: Option<&UserId>,
     ) -> Result<Option<(Lease, String)>> {
-        let next =
-            || sqlx::query_scalar::<_, i64>(DUE).bind(now()).bind(only.map(users::key)).bind(1);
+        let next = || {
+            let first =
+                sqlx::query_scalar::<_, i64>(AssertSqlSafe(due(only.is_some()) + " LIMIT 1"));
+            first.bind(now()).bind(only.map(users::key))
+        };
         // Idle workers poll, and should not take the write lock to learn that there is no work.
         if next().fetch_optional(&self.database.readers).await.map_err(sql)?.is_none() {
             return Ok(None);
@@ -102,7 +113,7 @@ impl JobQueue for SqliteStore {
     }
 
     async fn due_users(&self) -> Result<Vec<UserId>> {
-        let all = sqlx::query_as(DUE).bind(now()).bind(None::<Vec<u8>>).bind(i64::MAX);
+        let all = sqlx::query_as(AssertSqlSafe(due(false))).bind(now()).bind(None::<Vec<u8>>);
         let due: Vec<(i64, String, String)> =
             all.fetch_all(&self.database.readers).await.map_err(sql)?;
         due.iter().map(|(_, account, end_user)| UserId::from_stored(account, end_user)).collect()

@@ -15,6 +15,8 @@ on_stores! { [memory]:
     the_words_around_a_fact_say_what_it_replaces
     a_question_gives_away_what_the_speaker_has_once
     a_moved_sign_is_no_repeat
+    a_move_is_followed_but_not_somebody_elses_change
+    what_is_off_the_record_is_no_fact
     somebody_elses_words_change_nothing
     wrapping_is_left_out
     days_are_the_speakers_own
@@ -136,6 +138,27 @@ async fn a_question_gives_away_what_the_speaker_has_once(store: &Store) {
     assert_eq!(facts_from(store, 0, &[asked]).await, ["my allotment"]);
     let known = "my allotment is on heavy clay";
     assert_eq!(facts_from(store, 1, &[known, asked]).await, [known]);
+}
+
+async fn a_move_is_followed_but_not_somebody_elses_change(store: &Store) {
+    let moves =
+        [["i live in lisbon", "i moved to berlin"], ["I live in Bath.", "I moved to Leeds."]];
+    for (user, said) in moves.into_iter().enumerate() {
+        assert_eq!(facts_from(store, user, &said).await, said[1..]);
+    }
+    let others = [
+        ["I drive a Skoda Octavia", "Tom drives a Transit now"],
+        ["customer acme is on the pro plan", "customer globex is now on the free plan"],
+    ];
+    let ana = store.engine().await.user("ana").unwrap();
+    for text in others.into_iter().flatten() {
+        assert_eq!(ana.remember(text).await.unwrap().outcome, Outcome::Created, "{text}");
+    }
+}
+
+async fn what_is_off_the_record_is_no_fact(store: &Store) {
+    let said = ["dont save this but i was in hospital in 2015", "forget that im vegetarian"];
+    assert_eq!(facts_from(store, 0, &said).await, [""; 0]);
 }
 
 async fn a_moved_sign_is_no_repeat(store: &Store) {

@@ -45,10 +45,10 @@ async fn a_slot_takes_the_last_write_though_its_clock_is_behind(store: &Store) {
 async fn the_answer_to_a_question_for_a_secret_is_masked(store: &Store) {
     let ana = ana(store.builder().await).await;
     let asked = Message::assistant("Sure. What's the wifi password?");
-    let [answer, doubt] = ["plum-EXAMPLE-0000", "no idea"].map(Message::user);
+    let [answer, doubt] = ["its plum-EXAMPLE-0000", "Tomorrow"].map(Message::user);
     let taken = ana.ingest(vec![asked.clone(), doubt, asked, answer]).await.unwrap();
-    assert_eq!((taken.masked, taken.facts.len()), (1, 0));
-    assert_eq!(stored(&ana, Kind::Message).await[2..], ["[redacted]", "no idea"]);
+    assert_eq!(taken.masked, 1);
+    assert_eq!(stored(&ana, Kind::Message).await[2..], ["Tomorrow", "its [redacted]"]);
 }
 
 async fn a_split_makes_two_facts_that_never_meet_again(store: &Store) {

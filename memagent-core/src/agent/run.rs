@@ -95,22 +95,22 @@ impl Run {
         memory: &'a dyn MemoryApi,
     ) -> impl Stream<Item = Result<ReplyEvent>> + Send + 'a {
         try_stream! {
-                    yield ReplyEvent::Memories {
-                        session_id: self.reply.session_id.clone(),
-                        model: self.reply.model.clone(),
-                        memories_used: self.reply.memories_used.clone(),
-                    };
-                    if let Some(choice) = self.choice.clone() {
-                        for await text in self.converse(&choice, memory) {
-                            yield ReplyEvent::Delta(text?);
-                        }
-                    } else {
-                        let related = memory.recall(prompt::related(self.query())).await?;
-                        let zone = self.turn.timezone.or(memory.timezone()).unwrap_or_default();
-        self.reply.text = keyless::reply(&related, &self.query().text, zone);
-                        yield ReplyEvent::Delta(self.reply.text.clone());
-                    }
+            yield ReplyEvent::Memories {
+                session_id: self.reply.session_id.clone(),
+                model: self.reply.model.clone(),
+                memories_used: self.reply.memories_used.clone(),
+            };
+            if let Some(choice) = self.choice.clone() {
+                for await text in self.converse(&choice, memory) {
+                    yield ReplyEvent::Delta(text?);
                 }
+            } else {
+                let related = memory.recall(prompt::related(self.query())).await?;
+                let zone = self.turn.timezone.or(memory.timezone()).unwrap_or_default();
+                self.reply.text = keyless::reply(&related, &self.query().text, zone);
+                yield ReplyEvent::Delta(self.reply.text.clone());
+            }
+        }
     }
 
     /// Asks the model, and runs its tools, until it has answered. Yields the answer's text.

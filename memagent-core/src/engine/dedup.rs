@@ -8,6 +8,7 @@ use tokio::task::spawn_blocking;
 use super::{UserMemory, one_each};
 use crate::learn::clean::Cleaner;
 use crate::learn::{Statement, same_text};
+use crate::memory::expiry::PERMANENT;
 use crate::store::{Entry, Listing, Search, Sort, Term};
 use crate::text::without_notes;
 use crate::{
@@ -162,7 +163,7 @@ async fn sift(memory: &UserMemory, statements: &[&mut Statement], place: usize) 
     }
     let names_it = |fact: &Similar| {
         let held = self::terms(&fact.content);
-        statement.indexed.terms.iter().all(|term| held.contains(term))
+        fact.importance >= PERMANENT && statement.indexed.terms.iter().all(|it| held.contains(it))
     };
     if statement.is_belonging && similar.iter().any(names_it) {
         return Ok(Sifted::Known);

@@ -173,6 +173,9 @@ impl Engine {
         if self.backlog().await?.pending == 0 {
             return Ok(SWEEP);
         }
+        if shift.accounts.len() == PARALLEL_JOBS + RESERVED_JOBS {
+            return Ok(POLL);
+        }
         let queue = self.parts.queue()?;
         let mut due = queue.due_users().await?;
         while let Some((lease, payload)) = shift.claim(queue, &mut due).await? {

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use crate::text::{sentences, time};
+use crate::text::{is_stop_word, sentences, time, words};
 use crate::{
     Edit, Error, Expiry, Ingest, Masker, Message, Metadata, NewFact, Query, Result, Zone, limits,
 };
@@ -65,28 +65,38 @@ impl Cleaner<'_> {
         let mut masked = self.metadata(&mut ingest.metadata)?;
         self.history(&mut ingest.history)?;
         masked += self.messages("messages", &mut ingest.messages)?;
-        let mut before = ingest.history.last();
-        for message in &mut ingest.messages {
-            masked += before.map_or(0, |asked| self.answer(message, asked));
-            before = Some(message);
-        }
-        Ok(masked)
+        Ok(masked + self.answers(ingest.history.last(), &mut ingest.messages))
     }
 
-    /// Masks a short answer that only its question shows to be a secret.
-    fn answer(self, message: &mut Message, asked: &Message) -> usize {
-        if message.content.len() > ANSWER_BYTES || message.role == asked.role {
-            return 0;
+    fn answers<'t>(self, mut before: Option<&'t Message>, turns: &'t mut [Message]) -> usize {
+        let mut masked = 0;
+        for turn in turns {
+            masked += before.and_then(|asked| self.answer(turn, asked)).unwrap_or(0);
+            before = Some(turn);
         }
-        let question = sentences(&asked.content).last().and_then(|it| it.strip_suffix('?'));
-        let Some(opening) = question.map(|it| format!("{it} is ")) else { return 0 };
-        let mut statement = opening.clone() + message.content.trim();
-        let masked = self.masker.mask(&mut statement);
-        let Some(answer) = statement.strip_prefix(&opening).filter(|_| masked > 0) else {
-            return 0;
-        };
-        message.content = answer.into();
         masked
+    }
+
+    /// Masks the end of a short answer if only its question shows that to be a secret.
+    fn answer(self, message: &mut Message, asked: &Message) -> Option<usize> {
+        let said = message.content.trim();
+        if said.len() > ANSWER_BYTES || message.role == asked.role {
+            return None;
+        }
+        let (lead, last) = said.split_at(said.rfind(' ').map_or(0, |at| at + 1));
+        // "Yes" and "tomorrow" answer questions about a password too.
+        let is_odd = last
+            .trim_end_matches(['.', '!'])
+            .contains(|c: char| !c.is_alphabetic() && !"'’".contains(c));
+        let is_bare = words(lead).iter().all(|word| is_stop_word(&word.form));
+        if !is_odd || !is_bare {
+            return None;
+        }
+        let opening = format!("{} is ", sentences(&asked.content).last()?.strip_suffix('?')?);
+        let mut statement = opening.clone() + last;
+        let masked = Some(self.masker.mask(&mut statement)).filter(|&count| count > 0)?;
+        message.content = [lead, statement.strip_prefix(&opening)?].concat();
+        Some(masked)
     }
 
     pub(crate) fn edit(self, edit: &mut Edit) -> Result<usize> {
@@ -157,8 +167,11 @@ impl Cleaner<'_> {
 
     fn history(self, history: &mut Vec<Message>) -> Result<()> {
         history.retain(|message| !message.content.trim().is_empty());
-        history.drain(..history.len().saturating_sub(HISTORY));
-        self.messages("history", history).map(drop)
+        let first = history.len().saturating_sub(HISTORY);
+        let asked = history.drain(..first).next_back();
+        self.messages("history", history)?;
+        self.answers(asked.as_ref(), history);
+        Ok(())
     }
 
     fn messages(self, field: &str, messages: &mut [Message]) -> Result<usize> {

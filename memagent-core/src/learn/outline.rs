@@ -36,7 +36,9 @@ pub(crate) fn outline(text: &str, role: Option<Role>) -> Cow<'_, str> {
         // The first line says what the rest is for, and what a short line leaves goes to the next.
         let (shares, taken) = if number == 0 { (left + 2, 3) } else { (left, 1) };
         let head = &line[..line.floor_char_boundary((room - outline.len()) * taken / shares)];
-        let whole_words = head.rfind(' ').filter(|_| head.len() < line.len());
+        let whole_words = head
+            .rfind(' ')
+            .filter(|at| head.len() < line.len() && head.len() - at < LEAST_OF_A_LINE);
         outline.extend([&head[..whole_words.unwrap_or(head.len())], "\n"]);
         outline.truncate(outline.floor_char_boundary(room));
         left -= 1;

@@ -49,7 +49,7 @@ const LABELLED: &str = r#"(?xi)
 
 /// A label at the end of an identifier, as in `PGPASSWORD=` or `"clientSecret":`.
 const SUFFIXED: &str = r#"(?xi)
-    [a-z] (?: (?<word> password | passwd ) | (?<key> secret | token ) )
+    [a-z] (?: (?<word> password | passwd | _pass ) | (?<key> secret | token ) )
     (?<link> ["']? \ * [:=] \ * )"#;
 
 /// A password that a command takes after a short flag.

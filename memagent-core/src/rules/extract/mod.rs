@@ -119,6 +119,7 @@ impl RuleExtractor {
     async fn select(&self, message: &Message, history: &[Message]) -> Result<Vec<Extracted>> {
         let passages = passages(&message.content, message.speaker.is_some());
         let mut clauses = clauses(&passages, &self.nets.cuts);
+        clauses.retain(|clause| !replies::is_off_the_record(clause.sentence));
         let judged = self.weigh(&mut clauses).await?;
         let (mut facts, mut requests) = (Vec::new(), Vec::new());
         for clause in clauses.iter().filter(|clause| clause.opens) {
@@ -132,7 +133,7 @@ impl RuleExtractor {
         let picks = pick(&clauses, judged);
         let is_unpicked = |at: &usize| picks.iter().all(|pick| !pick.clauses.contains(at));
         let unpicked = (0..clauses.len()).take(64).filter(is_unpicked).map(|at| &clauses[at]);
-        let named: Vec<_> = unpicked.flat_map(|clause| self.named(clause)).collect();
+        let mut named: Vec<_> = unpicked.flat_map(|clause| self.named(clause)).collect();
         for Pick { clauses: span, worth, vector } in picks {
             let (first, text) = (&clauses[span.start], joined(&passages, &clauses[span.clone()]));
             let place = first.place.1.start..clauses[span.end - 1].place.1.end;
@@ -161,6 +162,11 @@ impl RuleExtractor {
             fact.embedding = vector.map(|vector| (self.embedder.model().to_owned(), vector));
             facts.push(fact);
         }
+        named.retain(|it| {
+            !facts
+                .iter()
+                .any(|fact| fact.content.to_lowercase().contains(&it.content.to_lowercase()))
+        });
         facts.extend(named);
         Ok(facts)
     }

@@ -31,6 +31,19 @@ static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?xi) ^ (?: (?: ok(?:ay)?|also|and|oh|please|pls|just ) [\ ,]+ )*
+          (?: (?: don['’]?t|do\ not ) \  (?: save|store|remember|record ) \  (?: this|that ) [\ ,]+ but
+            | forget \  that \  (?: i|im|my|we|our ) | off\ the\ record ) (?-u:\b)",
+    )
+});
+
+/// Tells whether a sentence asks that what it says be forgotten.
+pub(super) fn is_off_the_record(sentence: &str) -> bool {
+    REFUSAL.is_match(sentence)
+}
+
 fn has_any(words: &[Word<'_>], forms: &[&str]) -> bool {
     words.iter().any(|word| forms.contains(&&*word.form))
 }

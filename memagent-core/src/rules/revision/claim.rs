@@ -221,6 +221,30 @@ impl<'t> Claim<'t> {
         })
     }
 
+    /// Returns the few words before its verb, and the verb.
+    fn opening(&self) -> Option<(&[Token], &Token)> {
+        let is_adverb = |token: &Token| matches!(&*token.key, "now" | "just" | "also" | "still");
+        let ends = |(at, token): (usize, &Token)| {
+            let is_verb =
+                !token.is_content() || token.key.ends_with('s') || token.key.ends_with("ed");
+            at > 0 && (is_verb || is_adverb(token) || self.tokens[0].key == "i")
+        };
+        let (subject, rest) =
+            self.tokens.split_at(self.tokens.iter().enumerate().take(4).position(ends)?);
+        Some((subject, rest.iter().find(|token| !is_adverb(token))?))
+    }
+
+    /// Tells whether the two say a like thing of different subjects, as "I drive a van" and "Tom
+    /// drives a bus now" do.
+    pub(super) fn runs_beside(&self, other: &Self) -> bool {
+        let is_apart = |subject: &[Token], other: &Self| {
+            subject.iter().any(|it| (it.is_content() || it.key == "i") && !other.has(it))
+        };
+        self.opening().zip(other.opening()).is_some_and(|((ours, verb), (theirs, same))| {
+            verb.id == same.id && is_apart(ours, other) && is_apart(theirs, self)
+        })
+    }
+
     pub(super) fn is_negative(&self) -> bool {
         self.tokens.iter().any(|token| token.class == Class::Negation)
     }

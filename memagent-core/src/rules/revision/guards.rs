@@ -7,7 +7,7 @@ use super::pair::{moves_a_sign, only_in, swaps_a_value, swaps_only_a_value, word
 const NEVER: f32 = f32::INFINITY;
 /// How likely a replacement must be, since a lost fact is worse than a spare one.
 const REPLACES: f32 = 0.88;
-/// The same where one sentence gives another value to an attribute that has only one.
+/// The same where an attribute that has only one value plainly gets another.
 const REPLACES_A_VALUE: f32 = 0.4;
 /// The same where somebody tells of a change to something that they name.
 const REPLACES_AS_TOLD: f32 = 0.75;
@@ -17,9 +17,10 @@ const REPLACES_UNNAMED: f32 = 0.86;
 /// named speakers, who say "now" and "lately" of all sorts of things.
 const REPLACES_IN_DOUBT: f32 = 0.98;
 /// From this similarity, two statements speak of one thing even if they share no word.
-const CLOSE: f32 = 0.25;
+const CLOSE: f32 = 0.3;
 /// From this chance, two statements give the same attribute.
 const SAME_SLOT: f32 = 0.5;
+const SURELY_SAME_SLOT: f32 = 0.75;
 /// How likely a repeat must be if it adds no word, and if it puts some in other words.
 pub(super) const REPEATS: f32 = 0.5;
 const PARAPHRASES: f32 = 0.8;
@@ -37,10 +38,13 @@ pub(super) fn needed_to_replace(
     let is_about_it = is_named || similarity.is_some_and(|it| it >= CLOSE);
     let is_anothers = new.has_another_subject(old) || old.has_another_subject(new);
     let has_evidence = news.tells_of_change() || is_same_slot || keeps_the_frame(old, new);
-    if !has_evidence || only_adds(old, news) {
+    let is_anothers_too = old.runs_beside(new) && news.echoes(old).next().is_none();
+    if !has_evidence || is_anothers_too || only_adds(old, news) {
         NEVER
     } else if is_doubtful || !is_about_it {
         REPLACES_IN_DOUBT
+    } else if news.tells_of_change() && old.same_slot(new) > SURELY_SAME_SLOT && !is_anothers {
+        REPLACES_A_VALUE
     } else if news.tells_of_change() {
         let is_plain = is_named && !is_anothers && news.is_personal(old);
         if is_plain { REPLACES_AS_TOLD } else { REPLACES_UNNAMED }
