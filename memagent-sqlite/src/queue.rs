@@ -26,8 +26,8 @@ fn due(is_for_one: bool) -> String {
     format!(
         "SELECT seq, account, end_user FROM jobs AS job CROSS JOIN users ON users.id = user
          WHERE {whose} AND due_at <= ?1
-             AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user AND status = 'queued'
-                 AND seq < job.seq)
+             AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user
+                 AND status IN ('queued', 'running') AND seq < job.seq)
              AND NOT EXISTS (SELECT 1 FROM jobs WHERE user = job.user AND status = 'running'
                  AND due_at > ?1)
          ORDER BY seq"

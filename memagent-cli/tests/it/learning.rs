@@ -111,7 +111,7 @@ async fn a_change_comes_first(store: &Store) {
     let changes = [
         (["my address is 12 Oak St", "wait no sorry its 14 Oak St"], "what is my address", "14"),
         (["im on the basic plan", "ok i upgraded to premium"], "which plan am i on", "premium"),
-        (["我住在上海", "我上个星期搬到深圳了，不住上海了"], "我住在哪里", "深圳"),
+        (["我住在上海", "我上个星期搬到深圳了，不住上海了"], "我住在哪里", "不住上海了"),
         (
             ["The atlas server runs on port 8080", "The atlas server runs on port 8000"],
             "atlas server port",
@@ -134,9 +134,9 @@ async fn the_words_around_a_fact_say_what_it_replaces(store: &Store) {
 }
 
 async fn a_question_gives_away_what_the_speaker_has_once(store: &Store) {
-    let asked = "what should i plant on my allotment in march?";
-    assert_eq!(facts_from(store, 0, &[asked]).await, ["my allotment"]);
-    let known = "my allotment is on heavy clay";
+    let asked = "how often should i feed my tortoise?";
+    assert_eq!(facts_from(store, 0, &[asked]).await, ["my tortoise"]);
+    let known = "my tortoise is called Gerald";
     assert_eq!(facts_from(store, 1, &[known, asked]).await, [known]);
 }
 

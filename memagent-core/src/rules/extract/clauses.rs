@@ -126,6 +126,13 @@ fn opens_a_question(words: &[Word<'_>]) -> bool {
         | "would" | "will" | "was" | "were")
 }
 
+/// Tells whether a sentence is a short question whose writer left the mark out.
+fn lacks_only_its_mark(sentence: &str, words: &[Word<'_>]) -> bool {
+    matches!(form_at(words, 0), "is" | "are" | "does" | "should")
+        && words.len() <= 8
+        && sentence.ends_with(char::is_alphanumeric)
+}
+
 fn needed_to_cut(sentence: &str, at: usize) -> f32 {
     let (before, after) = sentence.split_at(at);
     let is_joint = |joint: &&str| after.starts_with(joint) || before.ends_with(joint);
@@ -166,7 +173,8 @@ pub fn clauses<'p>(passages: &'p [Passage], cuts: &Net<'_>) -> Vec<Clause<'p>> {
         let clause = &all[index];
         let is_whole = clause.text.len() == clause.sentence.len();
         let is_asked = clause.sentence.trim_end_matches(['!', ')', '"']).ends_with(['?', '？']);
-        let asks = is_asked && (is_whole || opens_a_question(&words[index]));
+        let asks = is_asked && (is_whole || opens_a_question(&words[index]))
+            || is_whole && lacks_only_its_mark(clause.text, &words[index]);
         let features = surroundings(&all, &words, index, &passages[clause.place.0]);
         (all[index].features, all[index].asks) = (features, asks);
     }

@@ -29,7 +29,7 @@ use crate::text::{MASK, find_secrets, is_stop_word, words};
 use crate::{Embedder, Extracted, Extractor, Message, Purpose, Result, Role, Setting};
 
 /// From this chance of being a fact, a clause is kept. It is low, since a spare fact costs little.
-const KEPT: f32 = 0.07;
+const KEPT: f32 = 0.09;
 /// The same in a script that the cases have little of.
 const KEPT_IN_DOUBT: f32 = 0.06;
 /// Between these chances by its words alone, a clause is judged by its meaning too.

@@ -6,13 +6,13 @@ use super::pair::{moves_a_sign, only_in, swaps_a_value, swaps_only_a_value, word
 
 const NEVER: f32 = f32::INFINITY;
 /// How likely a replacement must be, since a lost fact is worse than a spare one.
-const REPLACES: f32 = 0.88;
+const REPLACES: f32 = 0.85;
 /// The same where an attribute that has only one value plainly gets another.
 const REPLACES_A_VALUE: f32 = 0.4;
 /// The same where somebody tells of a change to something that they name.
-const REPLACES_AS_TOLD: f32 = 0.75;
+const REPLACES_AS_TOLD: f32 = 0.7;
 /// The same where a note tells of one, or only the meaning says what has changed.
-const REPLACES_UNNAMED: f32 = 0.86;
+const REPLACES_UNNAMED: f32 = 0.82;
 /// The same where nothing plain speaks for it, in a script that the cases have little of, and among
 /// named speakers, who say "now" and "lately" of all sorts of things.
 const REPLACES_IN_DOUBT: f32 = 0.98;

@@ -8,7 +8,7 @@ use crate::text::{without_notes, words};
 use crate::{Embedder, Setting};
 
 /// From this chance, a statement is taken to tell of a change.
-const TELLS: f32 = 0.65;
+const TELLS: f32 = 0.6;
 
 /// A statement, read as what may replace a fact.
 #[derive(Debug)]
