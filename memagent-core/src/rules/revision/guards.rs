@@ -11,8 +11,9 @@ const REPLACES: f32 = 0.85;
 const REPLACES_A_VALUE: f32 = 0.4;
 /// The same where somebody tells of a change to something that they name.
 const REPLACES_AS_TOLD: f32 = 0.7;
-/// The same where a note tells of one, or only the meaning says what has changed.
-const REPLACES_UNNAMED: f32 = 0.82;
+/// The same where a note tells of one, and where only the meaning says what has changed.
+const REPLACES_AS_NOTED: f32 = 0.82;
+const REPLACES_UNNAMED: f32 = 0.95;
 /// The same where nothing plain speaks for it, in a script that the cases have little of, and among
 /// named speakers, who say "now" and "lately" of all sorts of things.
 const REPLACES_IN_DOUBT: f32 = 0.98;
@@ -45,9 +46,10 @@ pub(super) fn needed_to_replace(
         REPLACES_IN_DOUBT
     } else if news.tells_of_change() && old.same_slot(new) > SURELY_SAME_SLOT && !is_anothers {
         REPLACES_A_VALUE
+    } else if news.tells_of_change() && !is_named {
+        REPLACES_UNNAMED
     } else if news.tells_of_change() {
-        let is_plain = is_named && !is_anothers && news.is_personal(old);
-        if is_plain { REPLACES_AS_TOLD } else { REPLACES_UNNAMED }
+        if news.is_personal(old) && !is_anothers { REPLACES_AS_TOLD } else { REPLACES_AS_NOTED }
     } else if is_anothers {
         REPLACES_IN_DOUBT
     } else if is_same_slot && new.names_its_slot(old) && swaps_only_a_value(old, new) {
