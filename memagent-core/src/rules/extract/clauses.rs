@@ -133,6 +133,14 @@ fn lacks_only_its_mark(sentence: &str, words: &[Word<'_>]) -> bool {
         && sentence.ends_with(char::is_alphanumeric)
 }
 
+/// Tells whether what follows some words is only what somebody thinks or says.
+#[rustfmt::skip]
+fn is_reported(before: &str) -> bool {
+    matches!(before.split_whitespace().next_back().unwrap_or_default(),
+        "thinks" | "thought" | "says" | "said" | "believes" | "reckons" | "assumes" | "assumed"
+        | "claims" | "insists" | "suspects")
+}
+
 fn needed_to_cut(sentence: &str, at: usize) -> f32 {
     let (before, after) = sentence.split_at(at);
     let is_joint = |joint: &&str| after.starts_with(joint) || before.ends_with(joint);
@@ -142,6 +150,8 @@ fn needed_to_cut(sentence: &str, at: usize) -> f32 {
         || ["and ", "but ", "so "].iter().any(is_joint)
     {
         CUTS
+    } else if is_reported(before) {
+        f32::INFINITY
     } else if sentence.starts_with(char::is_uppercase) && sentence.ends_with(['.', '!']) {
         CUTS_TIDY
     } else {
