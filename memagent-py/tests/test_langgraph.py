@@ -124,3 +124,12 @@ def test_a_store_works_within_a_branch(ana: UserMemory) -> None:
     MemagentStore(ana.in_scope("work/*")).put(("a",), "k", {"n": 1})
     item = MemagentStore(ana.in_scope("work")).get(("a",), "k")
     assert item and item.value == {"n": 1}
+
+
+def test_careless_arguments_are_refused(engine: memagent.Engine) -> None:
+    wrong: Any = engine
+    with pytest.raises(memagent.InvalidError, match="one user's memory"):
+        MemagentStore(wrong)
+    wrong = "text"
+    with pytest.raises(memagent.InvalidError, match="list of paths"):
+        MemagentStore(engine.user("careless"), fields=wrong).put(("a",), "k", {"text": "tea"})

@@ -43,7 +43,10 @@ class Draft:
         data = payload.encode(errors="surrogatepass")
         if len(data) > VALUE_BYTES:
             raise TooLargeError(f"the item is {len(data)} bytes as JSON, but the limit is {VALUE_BYTES}")
-        text = "" if put.index is False else _searchable(value, fields if put.index is None else put.index)
+        paths = fields if put.index is None else put.index
+        if isinstance(paths, str):
+            raise InvalidError(f"fields and index take a list of paths, such as [{paths!r}]")
+        text = "" if paths is False else _searchable(value, paths)
         metadata = {
             # In base64, since a server masks whatever looks like a secret in plain metadata.
             PAYLOAD: base64.b64encode(data).decode(),

@@ -50,6 +50,8 @@ class MemagentStore(BaseStore):
         ttl: TTLConfig | None = None,
         masking: bool = False,
     ) -> None:
+        if not isinstance(memory, UserMemory):
+            raise InvalidError('the store needs one user\'s memory, such as memagent.open("memory.db").user("app")')
         if ttl and ttl.get("sweep_interval_minutes"):
             raise InvalidError("this store starts no sweeper; expired items are never read, and sweep_ttl erases them")
         self._root = (memory.scope or "").removesuffix("*").removesuffix("/") + "/langgraph"
