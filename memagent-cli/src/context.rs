@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use memagent::http::Accounts;
+use memagent::local::DEFAULT_MODEL;
 use memagent::redis::RedisCache;
 use memagent::{
     Agent, ChatModel, Database, Embedder, Engine, NoMasker, Scope, Thresholds, UserId, UserMemory,
@@ -38,6 +39,7 @@ pub(crate) struct Context {
     named_zone: Option<Zone>,
     database: Arc<OnceCell<Database>>,
     embedder: Arc<OnceCell<Arc<dyn Embedder>>>,
+    default_embedder: Arc<OnceCell<Option<Arc<dyn Embedder>>>>,
 }
 
 impl Context {
@@ -57,6 +59,7 @@ impl Context {
             named_zone: zone,
             database: Arc::default(),
             embedder: Arc::default(),
+            default_embedder: Arc::default(),
         })
     }
 
@@ -127,9 +130,35 @@ impl Context {
     /// Loads the embedder: the one asked for, else the store's own, else the default.
     pub(crate) async fn embedder(&self) -> Result<Arc<dyn Embedder>> {
         let load = async || {
-            models::embedder(self.embedder_in_use().await?.as_deref(), &self.settings).await
+            let name = self.embedder_in_use().await?;
+            let is_default = name == Some(format!("local/{DEFAULT_MODEL}"));
+            if is_default && let Some(embedder) = self.default_embedder().await {
+                return Ok(embedder);
+            }
+            models::embedder(name.as_deref(), &self.settings).await
         };
         self.embedder.get_or_try_init(load).await.cloned()
+    }
+
+    /// Starts on what a recall will most likely need, so that a second core is busy while the
+    /// store opens. It is for commands that somebody waits for, and that end soon.
+    pub(crate) fn warm_up(&self) {
+        let context = self.clone();
+        if self.embedder_name().is_none() {
+            tokio::spawn(async move { context.default_embedder().await });
+        }
+        // The first text to be masked compiles the patterns.
+        tokio::task::spawn_blocking(|| memagent::mask_secrets(""));
+    }
+
+    /// Loads the default local embedder, unless that takes a download or fails.
+    async fn default_embedder(&self) -> Option<Arc<dyn Embedder>> {
+        let load = async || {
+            let name = Some("local");
+            models::is_at_hand(name, &self.settings).then_some(())?;
+            models::embedder(name, &self.settings).await.ok()
+        };
+        self.default_embedder.get_or_init(load).await.clone()
     }
 
     /// Tells whether the embedder can be loaded without a download.

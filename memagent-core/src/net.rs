@@ -2,12 +2,18 @@
 //!
 //! Weights are read in place from the bytes that `memagent-fit` writes, so they cost nothing to load.
 
+use std::sync::Arc;
+
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::memo::Memo;
 
 /// How many hidden units a network has.
 pub const HIDDEN: usize = 16;
 /// A feature's hash, and its weights as signed bytes.
 const ROW: usize = 4 + HIDDEN;
+/// For how many texts a network keeps its answers.
+const REMEMBERED: usize = 8_192;
 
 /// What describes one case. A feature that is absent is 0.
 #[derive(Debug, Clone, Default)]
@@ -59,6 +65,7 @@ pub struct Net<'w> {
     answers: Vec<[f32; HIDDEN]>,
     dense: Vec<[f32; HIDDEN]>,
     named: &'w [[u8; ROW]],
+    said: Arc<Memo<f32>>,
 }
 
 impl<'w> Net<'w> {
@@ -77,40 +84,53 @@ impl<'w> Net<'w> {
             answers: rows.clone().take(answers).collect(),
             dense: rows.skip(answers).take(dense).collect(),
             named: bytes[4 * (3 + HIDDEN * (answers + dense))..].as_chunks().0,
+            said: Arc::new(Memo::new(REMEMBERED, answers)),
         }
     }
 
     /// Tells whether the cases had a feature often enough to give it weights.
     pub(crate) fn knows(&self, name: &[&str]) -> bool {
-        self.row(hash(name)).is_some()
+        self.rows(&[(hash(name), 1.0)]).next().is_some()
     }
 
-    /// Hashes are spread evenly, so a few guesses come within a row or two of one.
-    fn row(&self, name: u32) -> Option<usize> {
-        let (name, count) = (i64::from(name), self.named.len() as i64);
-        let name_at = |at: i64| {
+    /// Returns the weights and the value of each feature that has some.
+    ///
+    /// Hashes are spread evenly, so a few guesses come within a row or two of one. Each guess is made
+    /// for all features before the next, which lets their misses of the cache overlap.
+    fn rows(&self, features: &[(u32, f32)]) -> impl Iterator<Item = (&[u8], f32)> {
+        let count = self.named.len() as i64;
+        let gap = |name: u32, at: i64| {
             let row = self.named.get(usize::try_from(at).ok()?)?;
-            Some(i64::from(u32::from_le_bytes([row[0], row[1], row[2], row[3]])))
+            Some(i64::from(name) - i64::from(u32::from_le_bytes([row[0], row[1], row[2], row[3]])))
         };
-        let mut at = (name * count) >> 32;
-        for _ in 0..2 {
-            at = (at + (((name - name_at(at)?) * count) >> 32)).clamp(0, count - 1);
+        let mut places: Vec<_> =
+            features.iter().map(|it| (i64::from(it.0) * count) >> 32).collect();
+        for _ in 0..3 {
+            for (at, &(name, _)) in places.iter_mut().zip(features) {
+                let rows = (gap(name, *at).unwrap_or(0) * count + (1 << 31)) >> 32;
+                *at = (*at + rows).min(count - 1).max(0);
+            }
         }
-        let step = (name - name_at(at)?).signum();
-        while step != 0 && (name - name_at(at)?).signum() == step {
-            at += step;
-        }
-        (name_at(at)? == name).then_some(at as usize)
+        features.iter().zip(places).filter_map(move |(&(name, value), mut at)| {
+            let step = gap(name, at)?.signum();
+            while step != 0 && gap(name, at)?.signum() == step {
+                at += step;
+            }
+            (gap(name, at)? == 0).then(|| (&self.named[at as usize][4..], value))
+        })
+    }
+
+    /// Does what [`predict`](Self::predict) does, for features that depend on `text` alone.
+    pub(crate) fn predict_for(&self, text: &str, describe: impl FnOnce() -> Features) -> Vec<f32> {
+        self.said.of(text, || self.predict(&describe()))
     }
 
     /// Returns the probability of each answer.
     pub fn predict(&self, features: &Features) -> Vec<f32> {
         let mut hidden = [0.0_f32; HIDDEN];
-        for &(name, value) in &features.named {
-            if let Some(at) = self.row(name) {
-                for (sum, &weight) in hidden.iter_mut().zip(&self.named[at][4..]) {
-                    *sum += f32::from(weight.cast_signed()) * self.unit * value;
-                }
+        for (weights, value) in self.rows(&features.named) {
+            for (sum, &weight) in hidden.iter_mut().zip(&weights[..HIDDEN]) {
+                *sum += f32::from(weight.cast_signed()) * self.unit * value;
             }
         }
         for (row, value) in self.dense.iter().zip(&features.dense) {
@@ -142,12 +162,13 @@ mod tests {
             let mut names: Vec<_> = (0..count).map(|it| hash(&[&it.to_string()])).collect();
             names.extend([0, u32::MAX].into_iter().take(count / 250));
             names.sort_unstable();
-            let rows =
-                names.iter().flat_map(|name| name.to_le_bytes().into_iter().chain([0; HIDDEN]));
+            let weights = |name: u32| name.to_le_bytes().repeat(HIDDEN / 4);
+            let rows = names.iter().flat_map(|&it| it.to_le_bytes().into_iter().chain(weights(it)));
             let bytes: Vec<u8> = [0; 12].into_iter().chain(rows).collect();
             let net = Net::new(&bytes);
             for name in names.iter().flat_map(|it| [*it, it ^ 1]).chain([7]) {
-                assert_eq!(net.row(name), names.binary_search(&name).ok());
+                let found = net.rows(&[(name, 1.0)]).next().map(|(weights, _)| weights.to_vec());
+                assert_eq!(found, names.contains(&name).then(|| weights(name)));
             }
         }
     }

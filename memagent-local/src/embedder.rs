@@ -9,7 +9,7 @@ use memagent_core::{Embedder, Purpose, Result, Thresholds};
 
 use crate::bert::Scratch;
 use crate::files::Files;
-use crate::model::{self, Model};
+use crate::model::Model;
 use crate::source::{Place, Source};
 use crate::workers::Workers;
 use crate::{Hub, blocking};
@@ -25,7 +25,6 @@ const MOST_THREADS: usize = 16;
 pub struct LocalEmbedder {
     model: Arc<Model>,
     workers: Workers,
-    thresholds: Thresholds,
 }
 
 impl LocalEmbedder {
@@ -54,8 +53,7 @@ impl LocalEmbedder {
             let (model, mut scratch) = (Arc::clone(&model), Scratch::default());
             Box::new(move |texts, purpose, pace| model.embed(texts, purpose, &mut scratch, pace))
         })?;
-        let unrelated = workers.embed(&model::unrelated_statements(), Purpose::Document).await?;
-        Ok(Self { model, workers, thresholds: model::thresholds(&unrelated) })
+        Ok(Self { model, workers })
     }
 }
 
@@ -82,7 +80,7 @@ impl Embedder for LocalEmbedder {
     }
 
     fn thresholds(&self) -> Thresholds {
-        self.thresholds
+        self.model.thresholds()
     }
 
     fn word_vector(&self, word: &str) -> Option<Vec<f32>> {

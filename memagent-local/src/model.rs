@@ -31,6 +31,8 @@ pub(crate) struct Model {
     words: Words,
     prefixes: Prefixes,
     piece_tokens: usize,
+    /// The similarity of statements with nothing in common.
+    floor: f32,
 }
 
 impl Model {
@@ -53,19 +55,40 @@ impl Model {
             return Err(damaged(&tokenizer, "its tokens are not the model's"));
         }
         let words = Words::new(&encoder, &vocabulary, &mut prepared)?;
-        prepared.finish();
 
         let prefixes = Some(settings.prefixes)
             .filter(|stated| *stated != Prefixes::default())
             .unwrap_or_else(|| customary_prefixes(&name));
-        Ok(Self {
+        let mut model = Self {
             name: format!("{PROVIDER}/{name}"),
             words,
             piece_tokens: vocabulary.room_after([&prefixes.query, &prefixes.document])?,
             vocabulary,
             encoder,
             prefixes,
-        })
+            floor: 0.0,
+        };
+        model.floor = prepared.floats(1, || Ok(vec![model.measure_floor()?]))?[0];
+        prepared.finish();
+        Ok(model)
+    }
+
+    fn measure_floor(&self) -> Result<f32> {
+        let (texts, pace) =
+            (UNRELATED.map(String::from), Pace { pause: &|| (), has_spare_core: false });
+        let vectors = self.embed(&texts, Purpose::Document, &mut Scratch::default(), pace)?;
+        let cosine = |two: &[Vec<f32>]| two[0].iter().zip(&two[1]).map(|(a, b)| a * b).sum::<f32>();
+        Ok(vectors.windows(2).map(cosine).sum::<f32>() / (vectors.len() - 1) as f32)
+    }
+
+    /// Fits the default thresholds to the model's range. E5, for one, puts nothing below 0.7.
+    pub(crate) fn thresholds(&self) -> Thresholds {
+        let (mut thresholds, floor) = (Thresholds::default(), self.floor);
+        if floor > USUAL_FLOOR {
+            thresholds.duplicate = floor + (1.0 - floor) * thresholds.duplicate;
+            thresholds.arbitrate = floor + (1.0 - floor) * thresholds.arbitrate;
+        }
+        thresholds
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -101,21 +124,4 @@ impl Model {
     pub(crate) fn word_vector(&self, word: &str) -> Option<Vec<f32>> {
         self.words.vector(&self.encoder, &self.vocabulary, word)
     }
-}
-
-/// Returns the statements whose vectors [`thresholds`] needs.
-pub(crate) fn unrelated_statements() -> [String; 4] {
-    UNRELATED.map(String::from)
-}
-
-/// Fits the default thresholds to a model's range. E5, for one, puts nothing below 0.7.
-pub(crate) fn thresholds(unrelated: &[Vec<f32>]) -> Thresholds {
-    let cosine = |pair: &[Vec<f32>]| pair[0].iter().zip(&pair[1]).map(|(a, b)| a * b).sum::<f32>();
-    let mean = unrelated.windows(2).map(cosine).sum::<f32>() / (unrelated.len() - 1) as f32;
-    let mut thresholds = Thresholds::default();
-    if mean > USUAL_FLOOR {
-        thresholds.duplicate = mean + (1.0 - mean) * thresholds.duplicate;
-        thresholds.arbitrate = mean + (1.0 - mean) * thresholds.arbitrate;
-    }
-    thresholds
 }

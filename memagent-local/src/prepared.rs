@@ -14,7 +14,7 @@ use memagent_core::Result;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Changes when the parts, their order or their layout do.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// The parts of one load.
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use memagent_core::Result;
 use tokenizers::models::wordpiece::WordPiece;
@@ -19,10 +20,13 @@ const SPLIT_MARGIN: usize = 4;
 /// The tokenizer needs some 500 bytes for each token, so it gets long text in windows.
 const WINDOW_BYTES: usize = 4_096;
 const LEAST_PIECE_TOKENS: usize = 8;
+const OPENING_TOKENS: usize = 4_096;
 
 pub(crate) struct Vocabulary {
     tokenizer: Tokenizer,
-    scripts: Scripts,
+    /// Going through the whole vocabulary takes milliseconds, and its opening settles most texts.
+    opening_scripts: Scripts,
+    scripts: OnceLock<Scripts>,
     unknown: Option<u32>,
     lowercase: bool,
     max_tokens: usize,
@@ -35,9 +39,9 @@ impl Vocabulary {
         tokenizer.with_padding(None).with_truncation(None).map_err(|cause| damaged(path, cause))?;
         // A user who writes "[SEP]" means those five characters.
         tokenizer.set_encode_special_tokens(true);
-        let ids = 0..tokenizer.get_vocab_size(false) as u32;
         Ok(Self {
-            scripts: Scripts::of_vocabulary(ids.filter_map(|id| tokenizer.id_to_token(id))),
+            opening_scripts: scripts(&tokenizer, OPENING_TOKENS),
+            scripts: OnceLock::new(),
             unknown: ["[UNK]", "<unk>"].iter().find_map(|token| tokenizer.token_to_id(token)),
             lowercase: settings.lowercase,
             max_tokens: settings.max_tokens,
@@ -118,7 +122,9 @@ impl Vocabulary {
 
     /// Tells whether the vocabulary can represent most of a text.
     pub(crate) fn reads(&self, text: &str) -> bool {
-        self.scripts.cover(text).unwrap_or_else(|| {
+        let all = || self.scripts.get_or_init(|| scripts(&self.tokenizer, self.len()));
+        let is_covered = self.opening_scripts.cover(text);
+        is_covered.map(|it| it || all().cover(text) == Some(true)).unwrap_or_else(|| {
             // Numbers, punctuation or emoji.
             text.is_ascii() || self.spell(&text[..text.floor_char_boundary(256)]).is_some()
         })
@@ -143,6 +149,12 @@ impl Vocabulary {
         let known = tokens.iter().all(|(id, _)| Some(*id) != self.unknown);
         (known && !tokens.is_empty()).then_some(tokens)
     }
+}
+
+/// Returns the scripts of a vocabulary's first `tokens`.
+fn scripts(tokenizer: &Tokenizer, tokens: usize) -> Scripts {
+    let ids = 0..tokens.min(tokenizer.get_vocab_size(false)) as u32;
+    Scripts::of_vocabulary(ids.filter_map(|id| tokenizer.id_to_token(id)))
 }
 
 /// Reads a `tokenizer.json`. The general reader copies the vocabulary several times to find out its

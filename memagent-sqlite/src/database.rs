@@ -39,8 +39,10 @@ impl Database {
             let pool = SqlitePoolOptions::new().max_connections(size).acquire_timeout(PATIENCE);
             pool.test_before_acquire(false).idle_timeout(None).max_lifetime(None)
         };
+        // Readers look up a few rows or pass over many once, so a larger cache would only take room.
+        let reading = options(&path).pragma("query_only", "ON").pragma("cache_size", "-256");
         let database = Arc::new(Self {
-            readers: pool(READERS).connect_lazy_with(options(&path).pragma("query_only", "ON")),
+            readers: pool(READERS).connect_lazy_with(reading),
             writer: pool(1).connect_lazy_with(options(&path)),
             scrubbing: Scrubbing::default(),
             path,

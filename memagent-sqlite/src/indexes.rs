@@ -17,8 +17,10 @@ const DEFAULT_LIMIT: usize = 512 * 1024 * 1024;
 /// Every index counts as at least this large. A smaller one loads again in a millisecond or two, so
 /// keeping many thousands of them would buy little.
 const LEAST_BYTES: usize = 512 * 1024;
-/// An index up to this size is searched in about the time that changing threads would take.
-const INLINE_BYTES: usize = 4 * 1024 * 1024;
+/// An index up to this size is searched in about a millisecond, which is not worth changing threads.
+const SEARCHED_INLINE: usize = 48 * 1024 * 1024;
+/// The same for freeing one.
+const FREED_INLINE: usize = 4 * 1024 * 1024;
 
 type Resident = Arc<RwLock<Follower>>;
 
@@ -54,7 +56,7 @@ impl Shelf {
     fn remove(&mut self, feed: Feed) {
         let Some((resident, bytes)) = self.residents.pop(&feed) else { return };
         self.bytes -= bytes;
-        if bytes > INLINE_BYTES {
+        if bytes > FREED_INLINE {
             spawn_blocking(move || drop(resident));
         }
     }
@@ -139,7 +141,7 @@ impl Indexes {
             let load = async move { indexes.catch_up(&database, feed, shared, revision).await };
             resident = tokio::spawn(load).await??;
         }
-        if resident.index.bytes() <= INLINE_BYTES {
+        if resident.index.bytes() <= SEARCHED_INLINE {
             return Ok(resident.search(search));
         }
         let search = search.clone();

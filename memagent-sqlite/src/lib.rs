@@ -50,6 +50,7 @@ use memagent_core::store::Binding;
 
 use self::database::Database;
 use self::indexes::Indexes;
+use self::users::{KNOWN_ROWS, Rows};
 
 /// A [`VectorStore`](memagent_core::VectorStore), [`JobQueue`](memagent_core::JobQueue) and
 /// [`AccountStore`](memagent_core::AccountStore) in one file.
@@ -63,6 +64,7 @@ pub struct SqliteStore {
     indexes: Arc<Indexes>,
     /// The embedder that this handle was bound to.
     bound: Arc<Mutex<Option<Binding>>>,
+    rows: Arc<Mutex<Rows>>,
 }
 
 impl SqliteStore {
@@ -75,7 +77,8 @@ impl SqliteStore {
     pub async fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let database = Database::open(path).await.map_err(|failure| failure.about("open", path))?;
-        Ok(Self { database, indexes: Arc::default(), bound: Arc::default() })
+        let rows = Arc::new(Mutex::new(Rows::sparse(KNOWN_ROWS)));
+        Ok(Self { database, indexes: Arc::default(), bound: Arc::default(), rows })
     }
 
     /// Sets how many bytes all users' indexes may take together, instead of 512 MiB.

@@ -58,7 +58,7 @@ impl VectorStore for SqliteStore {
     }
 
     async fn search(&self, user: &UserId, search: &Search) -> Result<Found> {
-        let head = self.head(&self.database.readers, user).await?;
+        let head = self.head_since(user, search.seen).await?;
         search.steering.iter().chain([&search.vector]).try_for_each(|it| head.check_width(it))?;
         let Some(row) = head.row else { return Ok(Index::new().search(search)) };
         Ok(self.indexes.search(&self.database, row, head.revision, search).await?)

@@ -1,5 +1,8 @@
 //! The row that stands for a user, and the binding that is read along with it.
 
+use std::num::NonZeroUsize;
+
+use lru::LruCache;
 use memagent_core::store::{Binding, Revision, UserState};
 use memagent_core::{Error, UserId};
 use sha2::{Digest, Sha256};
@@ -8,6 +11,10 @@ use sqlx::{Row, SqliteConnection, SqliteExecutor};
 
 use crate::error::{Attempt, Failure};
 use crate::{SqliteStore, lock};
+
+/// The rows of the users who were searched last, by their keys. A row outlives even erasure.
+pub(crate) type Rows = LruCache<Vec<u8>, i64>;
+pub(crate) const KNOWN_ROWS: NonZeroUsize = NonZeroUsize::new(1_024).unwrap();
 
 /// Where a user stands.
 pub(crate) struct Head {
@@ -31,11 +38,25 @@ impl Head {
 impl SqliteStore {
     /// Reads where a user stands, and checks that the store still has this handle's embedder.
     pub(crate) async fn head(&self, from: impl SqliteExecutor<'_>, user: &UserId) -> Attempt<Head> {
+        // Without the plus, SQLite would plan the statement again for each key.
         let query = sqlx::query(
             "SELECT model, dimensions, progress, users.id, revision
-             FROM (SELECT 1) LEFT JOIN binding LEFT JOIN users ON key = ?",
+             FROM (SELECT 1) LEFT JOIN binding LEFT JOIN users ON key = +?",
         );
         self.read_head(&query.bind(key(user)).fetch_one(from).await?)
+    }
+
+    /// Does the same without reading, if the caller has `seen` a revision and the row is known.
+    pub(crate) async fn head_since(&self, user: &UserId, seen: Option<Revision>) -> Attempt<Head> {
+        let (row, binding) = (lock(&self.rows).get(&key(user)).copied(), lock(&self.bound).clone());
+        if let (Some(revision), Some(_), Some(_)) = (seen, row, &binding) {
+            return Ok(Head { row, revision, binding });
+        }
+        let head = self.head(&self.database.readers, user).await?;
+        if let Some(row) = head.row {
+            lock(&self.rows).put(key(user), row);
+        }
+        Ok(head)
     }
 
     /// Reads a user's state in one statement.
@@ -44,7 +65,7 @@ impl SqliteStore {
             "SELECT model, dimensions, progress, users.id, revision,
                  (SELECT json_group_array(name) FROM speakers WHERE user = users.id) AS speakers,
                  coalesce((SELECT revision FROM users WHERE key = ?), 0) AS shared
-             FROM (SELECT 1) LEFT JOIN binding LEFT JOIN users ON key = ?",
+             FROM (SELECT 1) LEFT JOIN binding LEFT JOIN users ON key = +?",
         );
         let query = query.bind(key(&user.shared())).bind(key(user));
         let row = query.fetch_one(&self.database.readers).await?;

@@ -48,6 +48,7 @@ pub(crate) struct Recall {
 
 impl Recall {
     pub(super) async fn run(self, context: &Context) -> Result<()> {
+        context.warm_up();
         let mut query = Query::new(crate::stdin::or_words(&self.query)?)
             .top_k(self.top_k)
             .profile(self.profile);

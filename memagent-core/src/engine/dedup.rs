@@ -9,7 +9,7 @@ use super::{UserMemory, one_each};
 use crate::learn::clean::Cleaner;
 use crate::learn::{Statement, same_text};
 use crate::memory::expiry::PERMANENT;
-use crate::store::{Entry, Listing, Search, Sort, Term};
+use crate::store::{Entry, Listing, Revision, Search, Sort, Term};
 use crate::text::without_notes;
 use crate::{
     Error, Fault, Filter, Kind, MemoryId, Result, Ruling, Scopes, Shortlist, Similar, Verdict,
@@ -86,11 +86,13 @@ impl Rulings {
         &mut self,
         memory: &UserMemory,
         statements: &[&mut Statement],
+        read_at: Revision,
     ) -> Result<Vec<Judged>> {
         let (parts, clean) = (&memory.parts, memory.cleaner());
         let mut judged = Vec::with_capacity(statements.len());
         let (mut places, mut cases) = (Vec::new(), Vec::new());
-        let sifted = stream::iter(0..statements.len()).map(|place| sift(memory, statements, place));
+        let sifted =
+            stream::iter(0..statements.len()).map(|place| sift(memory, statements, place, read_at));
         let mut sifted = sifted.buffered(PARALLEL).enumerate();
         while let Some((place, sifted)) = sifted.next().await {
             let statement = &statements[place];
@@ -137,7 +139,12 @@ impl Rulings {
 
 /// Finds the stored facts and earlier statements that resemble the one at `place`, and settles what
 /// needs no judgement.
-async fn sift(memory: &UserMemory, statements: &[&mut Statement], place: usize) -> Result<Sifted> {
+async fn sift(
+    memory: &UserMemory,
+    statements: &[&mut Statement],
+    place: usize,
+    read_at: Revision,
+) -> Result<Sifted> {
     let (statement, earlier) = (&statements[place], &statements[..place]);
     let scope = memory.reach.written()?;
     if statement.slot.is_some() {
@@ -155,8 +162,9 @@ async fn sift(memory: &UserMemory, statements: &[&mut Statement], place: usize) 
     terms.sort_unstable();
     terms.dedup();
     let mut similar = earlier_like(statement, &terms, earlier);
-    similar
-        .extend(stored_like(memory, scope, statement.vector(), &statement.subject, terms).await?);
+    let search =
+        Search { seen: Some(read_at), ..Search::new(statement.vector().into(), terms, STORED) };
+    similar.extend(stored_like(memory, scope, &statement.subject, search).await?);
 
     if let Some(same) = similar.iter().find(|fact| same_text(&fact.content, &content)) {
         return Ok(Sifted::Ruled(Ruling::new(Verdict::Duplicate(same.id), ""), similar));
@@ -233,14 +241,9 @@ pub(super) async fn unknown(memory: &UserMemory, entries: Vec<Entry>) -> Result<
             && only.version.sources.is_empty()
             && entry.slot.is_none()
         {
-            let similar = stored_like(
-                memory,
-                entry.scope.as_deref(),
-                &only.vectors[0],
-                &entry.subject,
-                Vec::new(),
-            )
-            .await?;
+            let search = Search::new(only.vectors[0].clone(), Vec::new(), STORED);
+            let similar =
+                stored_like(memory, entry.scope.as_deref(), &entry.subject, search).await?;
             if similar.iter().any(|known| same_text(&known.content, &only.version.content)) {
                 continue;
             }
@@ -254,11 +257,9 @@ pub(super) async fn unknown(memory: &UserMemory, entries: Vec<Entry>) -> Result<
 async fn stored_like(
     memory: &UserMemory,
     scope: Option<&str>,
-    vector: &[f32],
     subject: &Option<String>,
-    terms: Vec<Term>,
+    mut search: Search,
 ) -> Result<Vec<Similar>> {
-    let mut search = Search::new(vector.to_vec(), terms, STORED);
     search.filter = memory.within(Filter::of(Kind::Fact), Some(Scopes::only(scope)))?;
     search.facts_suffice = true;
     search.subject = Some(subject.clone());

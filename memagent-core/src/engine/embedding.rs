@@ -10,15 +10,18 @@ use sha2::{Digest, Sha256};
 
 use super::{one_each, timed};
 use crate::learn::{history, outline};
+use crate::memo::Memo;
 use crate::store::{Binding, Entry, Indexed};
 use crate::{Embedder, Error, Fault, Purpose, Result, Role, Thresholds, UserId, Version, vector};
 
 const RECENT_VECTORS: NonZeroUsize = NonZeroUsize::new(1_024).unwrap();
+const RECENT_WORDS: usize = 2_048;
 
 /// An embedder whose answers are known to be finite unit vectors of one width.
 pub(super) struct Checked {
     inner: Arc<dyn Embedder>,
     width: usize,
+    words: Memo<f32>,
 }
 
 impl Checked {
@@ -37,7 +40,7 @@ impl Checked {
         if width == 0 {
             return Err(Error::provider(inner.model(), Fault::Permanent, "gave an empty vector"));
         }
-        Ok(Self { inner, width })
+        Ok(Self { inner, width, words: Memo::new(RECENT_WORDS, width) })
     }
 
     pub(super) fn width(&self) -> usize {
@@ -92,7 +95,8 @@ impl Embedder for Checked {
     }
 
     fn word_vector(&self, word: &str) -> Option<Vec<f32>> {
-        self.inner.word_vector(word)
+        let vector = self.words.of(word, || self.inner.word_vector(word).unwrap_or_default());
+        (!vector.is_empty()).then_some(vector)
     }
 }
 

@@ -253,7 +253,7 @@ impl UserMemory {
             let left_out = arrivals.iter().map(|arrival| arrival.left_out).sum();
             let mut statements: Vec<_> =
                 arrivals.iter_mut().flat_map(|arrival| &mut arrival.statements).collect();
-            let judged = timed("dedup", rulings.judge(self, &statements)).await?;
+            let judged = timed("dedup", rulings.judge(self, &statements, batch.read_at)).await?;
             let needs_score = |(statement, ruling): (&&mut Statement, &Judged)| match ruling.verdict
             {
                 Verdict::New => !statement.only_revises,

@@ -1,10 +1,16 @@
 //! What the wording of a memory gives away, whatever the query. The cues are English; in other
 //! languages they stay silent.
 
+use std::sync::LazyLock;
+
+use crate::memo::Memo;
 use crate::text::{Word, form_at, sentences, words};
 
 /// Cues are read from this many bytes, so a long message costs no more than a short one.
 const OPENING_BYTES: usize = 768;
+
+/// The queries of one conversation meet much the same candidates.
+static READ: LazyLock<Memo<Cues>> = LazyLock::new(|| Memo::new(16_384, 1));
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Cues {
@@ -21,9 +27,13 @@ pub(super) struct Cues {
 
 impl Cues {
     pub(super) fn of(text: &str) -> Self {
+        READ.of(opening(text), || vec![Self::read(opening(text))])[0]
+    }
+
+    fn read(text: &str) -> Self {
         let mut cues = Self::default();
         let (mut own, mut yours) = (0.0, 0.0);
-        for sentence in sentences(opening(text)) {
+        for sentence in sentences(text) {
             let words = words(sentence);
             cues.asks |= is_question(sentence, &words);
             for (at, word) in words.iter().enumerate() {

@@ -57,7 +57,8 @@ impl Guesses {
     pub(crate) fn search(&self, first: &Search) -> Search {
         let terms: FxHashSet<_> = self.0.iter().map(|guess| guess.term).collect();
         let terms = terms.into_iter().collect();
-        Search { filter: first.filter.clone(), ..Search::new(first.vector.clone(), terms, 0) }
+        let (filter, seen) = (first.filter.clone(), first.seen);
+        Search { filter, seen, ..Search::new(first.vector.clone(), terms, 0) }
     }
 
     /// Returns, for each keyword, the guess that most memories have, if any has one.

@@ -1,11 +1,7 @@
 //! Which words of the candidates count as which words of the query: the same word, a near
 //! spelling, or a word of similar meaning.
 
-use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, PoisonError};
-
-use lru::LruCache;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cues::opening;
@@ -24,7 +20,6 @@ pub(super) const KEYWORDS: usize = 16;
 const FULL_MATCH: usize = 6;
 /// How many distinct words of the nearest candidates are compared with the keywords.
 const COMPARED: usize = 160;
-const CACHED_WORDS: NonZeroUsize = NonZeroUsize::new(8_192).unwrap();
 /// Words count as each other from not at all to fully over this range of cosines.
 const RELATED: std::ops::Range<f32> = 0.2..0.75;
 const MISSPELT: f32 = 0.8;
@@ -65,7 +60,7 @@ pub(crate) struct Lexicon {
 }
 
 impl Lexicon {
-    pub(crate) fn new(keywords: &[Keyword], findings: &Findings, vectors: &WordVectors) -> Self {
+    pub(crate) fn new(keywords: &[Keyword], findings: &Findings, embedder: &dyn Embedder) -> Self {
         let followed = followed(keywords, findings);
         let memories = findings.totals.memories.max(1);
         let mut lexicon = Self::default();
@@ -95,7 +90,7 @@ impl Lexicon {
         let full: f32 = weights.iter().take(FULL_MATCH).sum();
         lexicon.shares.iter_mut().zip(&lexicon.weights).for_each(|(share, it)| *share = it / full);
         if !followed.is_empty() {
-            lexicon.relate(&followed, findings, vectors);
+            lexicon.relate(&followed, findings, embedder);
         }
         lexicon
     }
@@ -108,9 +103,18 @@ impl Lexicon {
         }
     }
 
-    fn relate(&mut self, followed: &[(&Keyword, u64)], findings: &Findings, vectors: &WordVectors) {
-        let wanted: Vec<_> =
-            followed.iter().map(|(k, _)| (&k.word, vectors.get(&k.word))).collect();
+    fn relate(
+        &mut self,
+        followed: &[(&Keyword, u64)],
+        findings: &Findings,
+        embedder: &dyn Embedder,
+    ) {
+        let vector_of = |word: &str| {
+            // Numbers that look alike to a model are different numbers.
+            let has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
+            if has_digit { None } else { embedder.word_vector(word) }
+        };
+        let wanted: Vec<_> = followed.iter().map(|(k, _)| (&k.word, vector_of(&k.word))).collect();
         let mut nearest: Vec<_> = findings.candidates.iter().collect();
         nearest.sort_by(|a, b| {
             b.similarity.total_cmp(&a.similarity).then(b.memory.id.cmp(&a.memory.id))
@@ -123,7 +127,7 @@ impl Lexicon {
                 }
                 compared += 1;
                 let word = word.trim_end_matches("'s");
-                let vector = vectors.get(word);
+                let vector = vector_of(word);
                 let mut hits = Hits::default();
                 for (index, (keyword, keyword_vector)) in wanted.iter().enumerate() {
                     let cosine =
@@ -187,33 +191,6 @@ fn is_identifier(word: &str) -> bool {
         || (number.len() == 3 && number.ends_with('0'))
         || number.parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
     number.len() >= 3 && number.contains(|c: char| c.is_ascii_digit()) && !(is_plain && is_everyday)
-}
-
-/// An embedder's word vectors, with the most recently used kept under the hashes of their words.
-pub(crate) struct WordVectors {
-    embedder: Arc<dyn Embedder>,
-    recent: Mutex<LruCache<u64, Arc<[f32]>, FxBuildHasher>>,
-}
-
-impl WordVectors {
-    pub(crate) fn new(embedder: Arc<dyn Embedder>) -> Self {
-        Self { embedder, recent: Mutex::new(LruCache::with_hasher(CACHED_WORDS, FxBuildHasher)) }
-    }
-
-    fn get(&self, word: &str) -> Option<Arc<[f32]>> {
-        // Numbers that look alike to a model are different numbers.
-        if word.bytes().any(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        let key = xxh3_64(word.as_bytes());
-        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(vector) = recent().get(&key) {
-            return Some(vector.clone());
-        }
-        let vector = Arc::<[f32]>::from(self.embedder.word_vector(word)?);
-        recent().put(key, vector.clone());
-        Some(vector)
-    }
 }
 
 #[cfg(test)]

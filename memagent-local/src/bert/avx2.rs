@@ -8,6 +8,7 @@ use std::arch::x86_64::{
     __m256i, _MM_HINT_T1, _mm_prefetch, _mm256_add_epi16, _mm256_add_epi32, _mm256_madd_epi16,
     _mm256_maddubs_epi16, _mm256_set1_epi16, _mm256_set1_epi32, _mm256_setzero_si256,
 };
+use std::array::from_fn;
 use std::mem::transmute;
 
 use super::linear::Columns;
@@ -57,12 +58,11 @@ impl Panels {
             return None;
         }
         let blocks_per_panel = inputs / BLOCK;
-        let mut blocks = vec![Block::default(); outputs / PANEL_OUTPUTS * blocks_per_panel];
-        for (output, row) in weights.chunks_exact(inputs).enumerate() {
-            let panel = &mut blocks[output / PANEL_OUTPUTS * blocks_per_panel..];
-            for (block, weights) in panel.iter_mut().zip(row.as_chunks().0) {
-                block.set(output % PANEL_OUTPUTS, weights);
-            }
+        let mut blocks = Vec::with_capacity(outputs / PANEL_OUTPUTS * blocks_per_panel);
+        let weights = weights.as_chunks::<DEPTH>().0.as_chunks().0;
+        for panel in weights.chunks_exact(PANEL_OUTPUTS * blocks_per_panel) {
+            let block = |at| Block::new(from_fn(|output| &panel[output * blocks_per_panel + at]));
+            blocks.extend((0..blocks_per_panel).map(block));
         }
         Some(Self { blocks, blocks_per_panel })
     }
@@ -97,14 +97,19 @@ impl Panels {
 }
 
 impl Block {
-    fn set(&mut self, output: usize, weights: &[i8; BLOCK]) {
-        for (step, weights) in self.steps.iter_mut().zip(weights.as_chunks::<DEPTH>().0) {
-            step[output] = *weights;
-            for (start, pair) in self.starts[output].iter_mut().zip(weights.as_chunks::<2>().0) {
+    fn new(rows: PerOutput<&[[i8; DEPTH]; BLOCK / DEPTH]>) -> Self {
+        let mut block = Self::default();
+        for (output, row) in rows.into_iter().enumerate() {
+            block.steps.iter_mut().zip(row).for_each(|(step, weights)| step[output] = *weights);
+        }
+        for step in &block.steps {
+            let pairs = step.as_flattened().as_chunks::<2>().0;
+            for (start, pair) in block.starts.as_flattened_mut().iter_mut().zip(pairs) {
                 let at_zero = (i16::from(pair[0]) + i16::from(pair[1])) * i16::from(ZERO);
                 *start = start.wrapping_sub(at_zero);
             }
         }
+        block
     }
 }
 

@@ -15,11 +15,12 @@ mod quantize;
 mod vnni;
 
 use memagent_core::Result;
+use rten_simd::SimdUnaryOp;
 
 use self::attention::Attention;
 use self::linear::Linear;
 pub(crate) use self::linear::rounding;
-use self::math::{LayerNorm, gelu};
+use self::math::{Gelu, LayerNorm};
 pub(crate) use self::math::{add_scaled, unit};
 use self::quantize::Quantized;
 pub(crate) use self::quantize::WIDTH_STEP;
@@ -229,7 +230,7 @@ impl Layer {
         self.mix_norm.add_and_apply(hidden, self.mix.apply(attended, quantized, narrow));
         pause();
         let expanded = self.expand.apply(hidden, quantized, wide);
-        gelu(expanded);
+        Gelu.map_mut(expanded);
         pause();
         self.output_norm.add_and_apply(hidden, self.contract.apply(expanded, quantized, narrow));
     }

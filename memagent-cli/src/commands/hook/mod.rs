@@ -70,6 +70,9 @@ impl Hook {
         }
         let folder = event.cwd.or(context.flags.project.clone()).unwrap_or_else(|| ".".into());
         let context = context.in_project(Some(folder));
+        if name == "UserPromptSubmit" {
+            context.warm_up();
+        }
         download::ensure(&context).await?;
         let memories = match name {
             "SessionStart" => self.profile(&context).await?,

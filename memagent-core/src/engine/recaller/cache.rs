@@ -8,7 +8,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Request, Revisions};
+use super::Request;
 use crate::recall::findings::{Handle, handle};
 use crate::recall::plan::Plan;
 use crate::recall::select::Place;
@@ -53,13 +53,8 @@ impl RecallCache {
 
     /// The clock reaches ranking only through the plan's dates and through expiry, so the key has
     /// the former and [`answer`](Self::answer) checks the latter.
-    pub(super) fn answer_key(
-        &self,
-        revisions: Revisions,
-        request: Request<'_>,
-        plan: &Plan,
-    ) -> String {
-        let Request { reader, query, .. } = request;
+    pub(super) fn answer_key(&self, request: Request<'_>, plan: &Plan) -> String {
+        let Request { reader, revisions, query, .. } = request;
         let mut asked = serde_json::to_string(query).unwrap_or_else(|_| format!("{query:?}"));
         let view = (&query.filter.scopes, reader.zone, revisions.shared);
         let _ = write!(asked, "{view:?}{:?}{:?}", plan.periods, plan.said_in);

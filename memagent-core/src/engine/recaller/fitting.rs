@@ -92,10 +92,9 @@ impl RankingProbe {
     /// Reads every signal of every candidate, as if all were in the running.
     pub async fn survey(&self, user: &UserId, query: &Query, now: DateTime<Utc>) -> Result<Survey> {
         let (reader, state) = (reader(user), self.0.store.state(user).await?);
-        let owners = std::slice::from_ref(user);
-        let request = Request { reader, owners, query, speakers: &state.speakers, now };
-        let mut gathered =
-            self.0.gather(request, request.plan(&[]), reader.revisions(&state)).await?;
+        let (owners, revisions) = (std::slice::from_ref(user), reader.revisions(&state));
+        let request = Request { reader, revisions, owners, query, speakers: &state.speakers, now };
+        let mut gathered = self.0.gather(request, request.plan(&[])).await?;
         let (intent, places) = (gathered.plan.intent, gathered.findings.candidates.len());
         let vector = gathered.search.vector.clone();
         let gauge = self.0.gauge(self.0.unrelated().await?, &vector);

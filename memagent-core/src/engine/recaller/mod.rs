@@ -20,7 +20,7 @@ use crate::net::Net;
 use crate::recall::cues::opening;
 use crate::recall::findings::{Findings, Handle, handle};
 use crate::recall::follow_up::{Guesses, improved};
-use crate::recall::lexicon::{Lexicon, WordVectors};
+use crate::recall::lexicon::Lexicon;
 use crate::recall::plan::Plan;
 use crate::recall::rank::relevance::{Gauge, WORLDLY};
 use crate::recall::rank::{Pool, Ranking, Sources};
@@ -38,7 +38,6 @@ pub(crate) struct Recaller {
     store: Arc<dyn VectorStore>,
     embedder: Arc<dyn Embedder>,
     cache: RecallCache,
-    words: WordVectors,
     weights: RankingWeights,
     steering: Option<&'static Steering>,
     sections: &'static Net<'static>,
@@ -79,6 +78,8 @@ impl Reader<'_> {
 #[derive(Clone, Copy)]
 struct Request<'a> {
     reader: Reader<'a>,
+    /// What was current when the recall began.
+    revisions: Revisions,
     owners: &'a [UserId],
     query: &'a Query,
     speakers: &'a [String],
@@ -123,7 +124,6 @@ impl Recaller {
         Self {
             store,
             cache: RecallCache::new(cache, embedder.model(), &weights),
-            words: WordVectors::new(embedder.clone()),
             weights,
             steering: is_fitted_for(embedder.model()).then(|| &*steering::SHIPPED),
             sections: &sections::SHIPPED,
@@ -143,20 +143,20 @@ impl Recaller {
         let state = self.store.state(reader.user).await?;
         let revisions = reader.revisions(&state);
         let owners = &reader.owners(revisions);
-        let request = Request { reader, owners, query: &query, speakers: &state.speakers, now };
+        let speakers = &state.speakers;
+        let request = Request { reader, revisions, owners, query: &query, speakers, now };
         let plan = request.plan(&[]);
-        let key = self.cache.answer_key(revisions, request, &plan);
+        let key = self.cache.answer_key(request, &plan);
         if let Some(answer) = self.cache.answer(reader.user, &key, request.live_at()).await
             && let Some(recall) = self.hydrate(request, &plan, &answer).await?
         {
             return Ok(recall);
         }
 
-        let mut gathered = self.gather(request, plan.clone(), revisions).await?;
-        let unrelated = match query.relevant_only {
-            true => Some(self.unrelated().await?),
-            false => None,
-        };
+        let unrelated =
+            async { if query.relevant_only { self.unrelated().await.map(Some) } else { Ok(None) } };
+        let (mut gathered, unrelated) =
+            tokio::try_join!(self.gather(request, plan.clone()), unrelated)?;
         let (mut pool, mut places) = self.choose(request, &mut gathered, unrelated);
         let revised = self.revised_facts(request, &gathered.search, &pool, &places).await?;
         if !revised.is_empty() {
@@ -189,17 +189,12 @@ impl Recaller {
 
     /// Searches, and afresh if the candidates show that the query used a nickname, or that its plan
     /// lacks something else.
-    async fn gather(
-        &self,
-        request: Request<'_>,
-        plan: Plan,
-        revisions: Revisions,
-    ) -> Result<Gathered> {
-        let mut gathered = self.search(request, plan, revisions).await?;
+    async fn gather(&self, request: Request<'_>, plan: Plan) -> Result<Gathered> {
+        let mut gathered = self.search(request, plan).await?;
         let Gathered { plan, findings, .. } = &gathered;
         let aliases = names::aliases(&plan.strangers, request.speakers, &findings.candidates);
         if !aliases.is_empty() {
-            gathered = self.search(request, request.plan(&aliases), revisions).await?;
+            gathered = self.search(request, request.plan(&aliases)).await?;
         }
         let mut respelt = Vec::new();
         if let Some(guesses) = Guesses::of(&gathered.plan, &gathered.findings) {
@@ -208,17 +203,12 @@ impl Recaller {
             respelt = guesses.likeliest(&counts);
         }
         match improved(&gathered.plan, &gathered.findings, respelt) {
-            Some(plan) => self.search(request, plan, revisions).await,
+            Some(plan) => self.search(request, plan).await,
             None => Ok(gathered),
         }
     }
 
-    async fn search(
-        &self,
-        request: Request<'_>,
-        plan: Plan,
-        revisions: Revisions,
-    ) -> Result<Gathered> {
+    async fn search(&self, request: Request<'_>, plan: Plan) -> Result<Gathered> {
         let (user, key) = (request.reader.user, format!("{:?}", plan.passages));
         let cached = self.cache.vector(user, &key, self.embedder.dimensions()).await;
         let is_new = cached.is_none();
@@ -229,6 +219,7 @@ impl Recaller {
             }
         };
         let search = Search {
+            seen: Some(request.revisions.own),
             steering: self.steering.and_then(|steering| steering.apply(&vector)),
             ..plan.search(request.query, vector, request.live_at())
         };
@@ -239,7 +230,7 @@ impl Recaller {
         };
         let (answers, ()) = tokio::join!(timed("search", self.ask(request, &search)), keep_vector);
         let answers = answers?;
-        let is_steady = are_at(&answers, revisions);
+        let is_steady = are_at(&answers, request.revisions);
         let next_expiry = answers.iter().filter_map(|found| found.next_expiry).min();
         let findings = Findings::new(&search.terms, answers);
         Ok(Gathered { plan, search, findings, is_steady, next_expiry })
@@ -251,7 +242,7 @@ impl Recaller {
             if !owner.is_shared() {
                 return self.store.search(owner, search).await;
             }
-            let mut unscoped = search.clone();
+            let mut unscoped = Search { seen: Some(request.revisions.shared), ..search.clone() };
             unscoped.filter.scopes = None;
             let mut found = self.store.search(owner, &unscoped).await?;
             found.candidates.iter_mut().for_each(|candidate| candidate.memory.shared = true);
@@ -313,7 +304,7 @@ impl Recaller {
         read: impl FnOnce(&Ranking<'_>) -> T,
     ) -> (Pool, T) {
         let Gathered { plan, findings, .. } = gathered;
-        let lexicon = &Lexicon::new(&plan.keywords, findings, &self.words);
+        let lexicon = &Lexicon::new(&plan.keywords, findings, &*self.embedder);
         let candidates = std::mem::take(&mut findings.candidates);
         let pool = Pool::new(candidates, request.query.as_of, request.reader.zone);
         let reads = |text: &str| text.is_ascii() || self.embedder.reads(opening(text));

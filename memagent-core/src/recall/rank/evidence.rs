@@ -187,7 +187,8 @@ impl<'e> Entrant<'e> {
             if !it.is_fact() || it.plan.intent == Intent::AboutSpeaker {
                 return 0.0;
             }
-            let read = || it.evidence.sources.sections.predict(&features(&it.memory.content, &[]));
+            let text = &it.memory.content;
+            let read = || it.evidence.sources.sections.predict_for(text, || features(text, &[]));
             it.evidence.sections[it.index].get_or_init(read)[section as usize]
         })
     }

@@ -129,16 +129,17 @@ impl<'t> Claim<'t> {
         let note = text.strip_suffix(']').and_then(|text| text.rsplit_once(" ["));
         let note = note.filter(|_| !bare.ends_with(']')).and_then(|it| it.1.split_once(": "));
         let whole = note.map_or(bare.clone(), |(_, about)| format!("{about} {bare}").into());
-        let (words, mut features) = (words(&whole), Features::default());
-        match in_first_person(&whole) {
-            Some(own) => describe(&self::words(&own), &mut features),
-            None => describe(&words, &mut features),
-        }
-        Self {
-            text,
-            tokens: tokens(&whole, &words),
-            slots: nets.slots.predict(&features).split_off(1),
-        }
+        let words = words(&whole);
+        let mut slots = nets.slots.predict_for(&whole, || {
+            let mut features = Features::default();
+            match in_first_person(&whole) {
+                Some(own) => describe(&self::words(&own), &mut features),
+                None => describe(&words, &mut features),
+            }
+            features
+        });
+        slots.remove(0);
+        Self { text, tokens: tokens(&whole, &words), slots }
     }
 
     /// Describes a statement to the network of slots.

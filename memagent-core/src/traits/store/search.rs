@@ -51,6 +51,9 @@ pub struct Search {
     pub facts_suffice: bool,
     /// A second unit vector, which chooses no candidate but gives each its [`Candidate::steered`].
     pub steering: Option<Vec<f32>>,
+    /// The revision that the caller has just read from the user's state. A store may search that
+    /// one, or any later one, without looking for the latest.
+    pub seen: Option<Revision>,
 }
 
 impl Search {
@@ -71,6 +74,7 @@ impl Search {
             important: 0,
             facts_suffice: false,
             steering: None,
+            seen: None,
         }
     }
 }
