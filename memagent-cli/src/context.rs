@@ -194,6 +194,12 @@ impl Context {
     /// Builds the chat agent, with the other models that callers may ask for.
     pub(crate) fn agent(&self) -> Result<Agent> {
         let mut agent = self.chat_model()?.map(Agent::new).unwrap_or_default();
+        // Unless rules judge the facts, the engine says so.
+        if let Some(model) =
+            agent.model().filter(|_| matches!(self.settings.switch("RULES"), Ok(Some(true))))
+        {
+            tracing::info!("text is sent to {model} to be answered");
+        }
         for name in items(self.settings.own("MODELS")) {
             let model =
                 models::chat(Some(name), &self.settings).context("cannot use MEMAGENT_MODELS")?;

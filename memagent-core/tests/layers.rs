@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 const LAYERS: [&[&str]; 7] = [
-    &["error", "net", "vector"],
+    &["error", "memo", "vector"],
+    &["net"],
     &["text"],
     &["memory"],
     &["traits"],

@@ -49,8 +49,9 @@ impl LocalEmbedder {
         let model = Arc::new(blocking(move || Model::load(&source, &files)).await??);
 
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let workers = Workers::start(cores.min(MOST_THREADS), || {
-            let (model, mut scratch) = (Arc::clone(&model), Scratch::default());
+        let shared = Arc::clone(&model);
+        let workers = Workers::start(cores.min(MOST_THREADS), move || {
+            let (model, mut scratch) = (Arc::clone(&shared), Scratch::default());
             Box::new(move |texts, purpose, pace| model.embed(texts, purpose, &mut scratch, pace))
         })?;
         Ok(Self { model, workers })

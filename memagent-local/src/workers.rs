@@ -20,6 +20,8 @@ const BATCH_BYTES: usize = 512;
 const TEXT_OVERHEAD_BYTES: usize = 8;
 /// Documents move on after this long, so that no flood of queries can stop them.
 const LONGEST_PAUSE: Duration = Duration::from_millis(4);
+/// A thread that has had no work for this long gives up its buffers, which take megabytes.
+const IDLE: Duration = Duration::from_secs(1);
 
 type Vectors = Vec<Vec<f32>>;
 
@@ -64,13 +66,16 @@ pub(crate) struct Workers(Arc<Shared>);
 
 impl Workers {
     /// Starts one thread in each lane for each core.
-    pub(crate) fn start(cores: usize, new_infer: impl Fn() -> Infer) -> Result<Self> {
+    pub(crate) fn start(
+        cores: usize,
+        new_infer: impl Fn() -> Infer + Clone + Send + 'static,
+    ) -> Result<Self> {
         let workers = Self(Arc::default());
         workers.0.lock().free_cores = cores as isize;
         for (purpose, name) in [(Purpose::Query, "embed-query"), (Purpose::Document, "embed-bulk")]
         {
             for _ in 0..cores {
-                let (shared, infer) = (Arc::clone(&workers.0), new_infer());
+                let (shared, new_infer) = (Arc::clone(&workers.0), new_infer.clone());
                 // A pool of its own keeps rten-gemm, which spreads work over the current pool, from
                 // taking every core. The pool lives until the job returns.
                 rayon::ThreadPoolBuilder::new()
@@ -78,7 +83,7 @@ impl Workers {
                     .thread_name(move |_| name.to_owned())
                     .build()
                     .map_err(|cause| permanent(format!("cannot start a thread: {cause}")))?
-                    .spawn(move || shared.work(purpose, infer));
+                    .spawn(move || shared.work(purpose, &new_infer));
             }
         }
         Ok(workers)
@@ -125,13 +130,15 @@ impl Shared {
         if purpose == Purpose::Query { &self.query_arrived } else { &self.document_arrived }
     }
 
-    fn work(&self, purpose: Purpose, mut infer: Infer) {
+    fn work(&self, purpose: Purpose, new_infer: &dyn Fn() -> Infer) {
         let pause = || {
             if purpose != Purpose::Query {
                 self.stand_aside();
             }
         };
-        while let Some(mut batch) = self.next_batch(purpose) {
+        let mut held = None;
+        while let Some(mut batch) = self.next_batch(purpose, &mut held) {
+            let infer = held.get_or_insert_with(new_infer);
             let texts = batch.texts.make_contiguous();
             let has_spare_core = purpose == Purpose::Query && self.lock().free_cores > 0;
             let pace = Pace { pause: &pause, has_spare_core };
@@ -144,8 +151,8 @@ impl Shared {
         }
     }
 
-    /// Waits for work, and returns `None` when the embedder is gone.
-    fn next_batch(&self, purpose: Purpose) -> Option<Request> {
+    /// Waits for work, and returns `None` when the embedder is gone. A long wait drops `held`.
+    fn next_batch(&self, purpose: Purpose, held: &mut Option<Infer>) -> Option<Request> {
         let mut state = self.lock();
         while !state.closed {
             if let Some(batch) = take_batch(state.lane(purpose)) {
@@ -155,7 +162,15 @@ impl Shared {
                 }
                 return Some(batch);
             }
-            state = self.arrived(purpose).wait(state).unwrap_or_else(PoisonError::into_inner);
+            let arrived = self.arrived(purpose);
+            state = if held.is_some() {
+                let waited = arrived.wait_timeout(state, IDLE);
+                let (state, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+                held.take_if(|_| wait.timed_out());
+                state
+            } else {
+                arrived.wait(state).unwrap_or_else(PoisonError::into_inner)
+            };
         }
         None
     }
@@ -214,8 +229,9 @@ mod tests {
     fn gated() -> Gated {
         let (report, started) = mpsc::unbounded_channel();
         let gate = Arc::new(Semaphore::new(0));
-        let workers = Workers::start(1, || {
-            let (report, gate) = (report.clone(), Arc::clone(&gate));
+        let shared_gate = Arc::clone(&gate);
+        let workers = Workers::start(1, move || {
+            let (report, gate) = (report.clone(), Arc::clone(&shared_gate));
             Box::new(move |texts, purpose, pace| {
                 report.send(texts[0].chars().next().unwrap()).unwrap();
                 assert!(!texts[0].starts_with('!'), "scripted failure");
@@ -275,6 +291,28 @@ mod tests {
         gate.add_permits(5);
         workers.embed(&batches("xy"), Purpose::Document).await.unwrap();
         assert_eq!(finish(workers, started).await, "xy");
+    }
+
+    #[tokio::test]
+    async fn an_idle_thread_gives_up_its_buffers_and_still_works() {
+        struct Buffers(mpsc::UnboundedSender<()>);
+        impl Drop for Buffers {
+            fn drop(&mut self) {
+                let _ = self.0.send(());
+            }
+        }
+        let (report, mut dropped) = mpsc::unbounded_channel();
+        let workers = Workers::start(1, move || {
+            let buffers = Buffers(report.clone());
+            Box::new(move |_, _, _| {
+                let _held = &buffers;
+                Ok(vec![vec![1.0]])
+            })
+        });
+        let workers = workers.unwrap();
+        workers.embed(&batches("a"), Purpose::Document).await.unwrap();
+        assert_eq!(dropped.recv().await, Some(()));
+        assert_eq!(workers.embed(&batches("b"), Purpose::Document).await.unwrap(), [[1.0]]);
     }
 
     #[tokio::test]

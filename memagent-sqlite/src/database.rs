@@ -40,7 +40,7 @@ impl Database {
             pool.test_before_acquire(false).idle_timeout(None).max_lifetime(None)
         };
         // Readers look up a few rows or pass over many once, so a larger cache would only take room.
-        let reading = options(&path).pragma("query_only", "ON").pragma("cache_size", "-256");
+        let reading = options(&path).pragma("query_only", "ON").pragma("cache_size", "-128");
         let database = Arc::new(Self {
             readers: pool(READERS).connect_lazy_with(reading),
             writer: pool(1).connect_lazy_with(options(&path)),

@@ -10,6 +10,7 @@ use crate::stores::{Clock, Store, ana, on_stores, stored};
 on_stores! { [memory sqlite postgres]:
     a_slot_holds_one_fact_and_nothing_else_revises_it
     a_slot_takes_the_last_write_though_its_clock_is_behind
+    the_correction_of_a_secret_is_masked
     a_split_makes_two_facts_that_never_meet_again
     changes_are_paged_newest_first
     a_trim_spares_the_rest_of_the_message
@@ -49,6 +50,23 @@ async fn the_answer_to_a_question_for_a_secret_is_masked(store: &Store) {
     let taken = ana.ingest(vec![asked.clone(), doubt, asked, answer]).await.unwrap();
     assert_eq!(taken.masked, 1);
     assert_eq!(stored(&ana, Kind::Message).await[2..], ["Tomorrow", "its [redacted]"]);
+}
+
+async fn the_correction_of_a_secret_is_masked(store: &Store) {
+    let ana = ana(store.builder().await).await;
+    let (secret, noted) =
+        (Message::user("my password is plum-EXAMPLE-0000"), Message::assistant("OK."));
+    for (said, kept) in [
+        ("sorry, its plum-EXAMPLE-0001", "sorry, its [redacted]"),
+        ("*plum-EXAMPLE-0002", "*[redacted]"),
+        ("wait no plum-EXAMPLE-0003, my bad", "wait no [redacted], my bad"),
+        ("sorry, I take the 7b", "sorry, I take the 7b"),
+        ("its B-52s", "its B-52s"),
+    ] {
+        ana.ingest(vec![secret.clone(), noted.clone(), Message::user(said)]).await.unwrap();
+        assert!(stored(&ana, Kind::Message).await.iter().any(|it| it == kept), "{said}");
+    }
+    assert!(stored(&ana, Kind::Fact).await.iter().all(|fact| !fact.contains("EXAMPLE")));
 }
 
 async fn a_split_makes_two_facts_that_never_meet_again(store: &Store) {

@@ -1,8 +1,10 @@
 //! The one way in: checks input against the limits, masks its secrets and dates it.
 
+use std::ops::Range;
+
 use chrono::{DateTime, Utc};
 
-use crate::text::{is_stop_word, sentences, time, words};
+use crate::text::{Correction, MASK, is_stop_word, sentences, time, words};
 use crate::{
     Edit, Error, Expiry, Ingest, Masker, Message, Metadata, NewFact, Query, Result, Zone, limits,
 };
@@ -65,24 +67,43 @@ impl Cleaner<'_> {
         let mut masked = self.metadata(&mut ingest.metadata)?;
         self.history(&mut ingest.history)?;
         masked += self.messages("messages", &mut ingest.messages)?;
-        Ok(masked + self.answers(ingest.history.last(), &mut ingest.messages))
+        Ok(masked + self.replies(&ingest.history, &mut ingest.messages))
     }
 
-    fn answers<'t>(self, mut before: Option<&'t Message>, turns: &'t mut [Message]) -> usize {
+    /// Masks the secrets that only an earlier turn shows to be such.
+    fn replies(self, before: &[Message], turns: &mut [Message]) -> usize {
         let mut masked = 0;
-        for turn in turns {
-            masked += before.and_then(|asked| self.answer(turn, asked)).unwrap_or(0);
-            before = Some(turn);
+        for at in 0..turns.len() {
+            let (earlier, [turn, ..]) = turns.split_at_mut(at) else { break };
+            let mut recent = before.iter().chain(&*earlier).rev().take(2);
+            let is_own = |it: &&Message| (it.role, &it.speaker) == (turn.role, &turn.speaker);
+            let (last, own) = (recent.clone().next(), recent.find(is_own));
+            let answered = last.and_then(|asked| self.answer(turn, asked));
+            masked += answered.or_else(|| self.correction(turn, own?)).unwrap_or(0);
         }
         masked
     }
 
-    /// Masks the end of a short answer if only its question shows that to be a secret.
+    /// Masks a short answer to a question for a secret.
     fn answer(self, message: &mut Message, asked: &Message) -> Option<usize> {
-        let said = message.content.trim();
-        if said.len() > ANSWER_BYTES || message.role == asked.role {
+        if message.role == asked.role {
             return None;
         }
+        let opening = format!("{} is ", sentences(&asked.content).last()?.strip_suffix('?')?);
+        self.mask_after(&opening, 0..message.content.trim().len(), message)
+    }
+
+    /// Masks what corrects a secret in its speaker's last message.
+    fn correction(self, message: &mut Message, own: &Message) -> Option<usize> {
+        let (opening, _) = own.content.rsplit_once(MASK)?;
+        self.mask_after(opening, Correction::of(message.content.trim())?.span, message)
+    }
+
+    /// Masks the last word of a part of the trimmed message, if it is all that the part says and
+    /// would be a secret after `opening`.
+    fn mask_after(self, opening: &str, part: Range<usize>, message: &mut Message) -> Option<usize> {
+        let whole = message.content.trim();
+        let said = Some(&whole[part.clone()]).filter(|it| it.len() <= ANSWER_BYTES)?;
         let (lead, last) = said.split_at(said.rfind(' ').map_or(0, |at| at + 1));
         // "Yes" and "tomorrow" answer questions about a password too.
         let is_odd = last
@@ -92,10 +113,10 @@ impl Cleaner<'_> {
         if !is_odd || !is_bare {
             return None;
         }
-        let opening = format!("{} is ", sentences(&asked.content).last()?.strip_suffix('?')?);
-        let mut statement = opening.clone() + last;
+        let mut statement = [opening, last].concat();
         let masked = Some(self.masker.mask(&mut statement)).filter(|&count| count > 0)?;
-        message.content = [lead, statement.strip_prefix(&opening)?].concat();
+        let last = statement.strip_prefix(opening)?;
+        message.content = [&whole[..part.start], lead, last, &whole[part.end..]].concat();
         Some(masked)
     }
 
@@ -170,7 +191,7 @@ impl Cleaner<'_> {
         let first = history.len().saturating_sub(HISTORY);
         let asked = history.drain(..first).next_back();
         self.messages("history", history)?;
-        self.answers(asked.as_ref(), history);
+        self.replies(asked.as_slice(), history);
         Ok(())
     }
 

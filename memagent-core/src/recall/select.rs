@@ -138,7 +138,8 @@ impl Selection<'_> {
         let mut waiting: Vec<_> = (0..pool.len()).filter(is_wanted).collect();
         waiting.sort_by(|&a, &b| {
             let tie = |i| (if by_relevance { 0.0 } else { similarity(i) }, pool.memory(i).id);
-            (self.scores[b], tie(b)).partial_cmp(&(self.scores[a], tie(a))).unwrap_or(a.cmp(&b))
+            let by_tie = || tie(b).partial_cmp(&tie(a)).unwrap_or(a.cmp(&b));
+            self.scores[b].partial_cmp(&self.scores[a]).unwrap_or(a.cmp(&b)).then_with(by_tie)
         });
         // How many places each sitting has, and the facts of each message.
         let (mut crowding, mut siblings) = (vec![0.0_f32; pool.len()], vec![0.0_f32; pool.len()]);

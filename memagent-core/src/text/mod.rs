@@ -1,6 +1,7 @@
 //! Reading text: words, sentences, search terms, dates and secrets. There is one reader of each.
 
 mod clip;
+mod corrections;
 pub(crate) mod dates;
 mod decode;
 mod english;
@@ -14,6 +15,7 @@ mod words;
 mod zone;
 
 pub(crate) use self::clip::clip;
+pub(crate) use self::corrections::Correction;
 pub(crate) use self::decode::MARK;
 pub use self::decode::{Decoded, decode, decoding};
 pub(crate) use self::english::{is_negation, is_stop_word};

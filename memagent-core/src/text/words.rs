@@ -42,10 +42,11 @@ pub(crate) fn form_at<'w>(words: &'w [Word<'_>], index: usize) -> &'w str {
 
 /// Visits each word and each run of a script without spaces, with the byte at which it starts.
 pub(super) fn each_segment<'t>(text: &'t str, mut visit: impl FnMut(usize, &'t str)) {
-    let mut start = 0;
+    let (mut start, is_ascii) = (0, text.is_ascii());
     while start < text.len() {
         let rest = &text[start..];
-        let (spaced, tail) = rest.split_at(rest.find(is_unspaced).unwrap_or(rest.len()));
+        let unspaced = if is_ascii { None } else { rest.find(is_unspaced) };
+        let (spaced, tail) = rest.split_at(unspaced.unwrap_or(rest.len()));
         for (at, word) in spaced.unicode_word_indices() {
             // A stray combining mark takes the space before it into its word.
             let trimmed = word.trim_start();
@@ -66,7 +67,7 @@ pub(super) fn is_numeral(word: &str) -> bool {
 
 /// Unicode keeps `1,450`, `docs.rs` and `snake_case` whole. Only a number should stay so.
 fn each_part<'t>(mut start: usize, word: &'t str, visit: &mut impl FnMut(usize, &'t str)) {
-    if is_numeral(word) {
+    if word.bytes().all(|b| b.is_ascii_alphabetic()) || is_numeral(word) {
         return visit(start, word);
     }
     for part in word.split(['.', '_', ':', ',', ';']) {

@@ -90,7 +90,14 @@ pub(super) fn surroundings(sources: Sources<'_>, matches: &[Match], index: usize
 /// Returns the share of the query that the questions in a message cover.
 pub(super) fn asked(message: &str, lexicon: &Lexicon) -> f32 {
     let mut hits = Hits::default();
-    let questions = sentences(opening(message)).filter(|it| is_question(it, &words(it)));
+    // Most sentences end in a mark, which settles it without their words being read.
+    let asks = |it: &&str| match it.as_bytes() {
+        [.., before, mark @ (b'?' | b'.' | b'!')] if before.is_ascii_alphanumeric() => {
+            *mark == b'?'
+        }
+        _ => is_question(it, &words(it)),
+    };
+    let questions = sentences(opening(message)).filter(asks);
     let found = questions.flat_map(terms).filter_map(|term| lexicon.likeness(term));
     found.for_each(|likeness| raise(&mut hits, &likeness.hits, 1.0));
     lexicon.coverage(&hits)

@@ -184,8 +184,9 @@ fn echo(it: Entrant<'_>) -> f32 {
 
 /// The query's words are in a question that it answers.
 fn prompt_keywords(it: Entrant<'_>) -> f32 {
-    let prompt = it.around().prompt.map(|prompt| &it.pool.memory(prompt).content);
-    prompt.map_or(0.0, |prompt| exchange::asked(prompt, it.lexicon))
+    let prompt = it.around().prompt.map(|prompt| it.evidence.entrant(prompt));
+    let asking = prompt.filter(|prompt| prompt.cues().asks);
+    asking.map_or(0.0, |prompt| exchange::asked(&prompt.memory.content, it.lexicon))
 }
 
 /// It is the assistant's, or a tool's, and the query does not ask what the assistant said.

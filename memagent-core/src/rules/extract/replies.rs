@@ -6,23 +6,13 @@ use regex::Regex;
 
 use super::markup::pattern;
 use crate::rules::revision::Class;
-use crate::text::{Word, clip, form_at, is_stop_word, sentences, words};
+use crate::text::{Correction, Word, clip, form_at, is_stop_word, sentences, words};
 use crate::{Extracted, Message, Role};
 
 /// The most words in a correction or an answer that cannot stand alone.
 const FEW: usize = 8;
 const KEPT_REPLY_BYTES: usize = 1_000;
 
-static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?xi) ^ (?: (?: (?: oh|ugh|hm+|ah|no|lol ) [\ ,.!-]+ )*
-          (?: (?<firm> wait[\ ,]+no | no[\ ,]+wait | i\ meant? | correction | typo | scratch\ that
-                     | make\ (?:that|it) | my\ (?:bad|mistake) )
-            | sorry | oops | whoops | actually | wait | hang\ on | no, ) [\ ,.:!-]+ )+ (?<rest> .+? )
-          (?: [\ ,.!-]+ (?: sorry|oops|my\ bad|lol ) (?-u:\b) .* )? $
-        | ^ \* (?<before> [^*]+ ) $ | ^ (?<after> [^*]+ ) \* $",
-    )
-});
 static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?xi) ^ (?: (?: ok(?:ay)?|also|and|oh|please|pls|just|can\ you|could\ you ) [\ ,]+ )*
@@ -51,16 +41,14 @@ fn has_any(words: &[Word<'_>], forms: &[&str]) -> bool {
 /// Reads a message as taking back part of one of the facts just before it. What it leaves of that
 /// fact goes into a note, so that replacing the fact loses nothing.
 pub(super) fn correction(message: &str, before: impl FnOnce() -> Vec<String>) -> Option<Extracted> {
-    let found = CORRECTION.captures(Some(message.trim()).filter(|it| it.len() <= 120)?)?;
-    let rest = ["rest", "before", "after"].into_iter().find_map(|name| found.name(name))?.as_str();
-    let (is_starred, rest) =
-        (found.name("rest").is_none(), rest.trim_end_matches(['!', '.']).trim());
+    let Correction { span, is_firm } = Correction::of(message.trim())?;
+    let rest = message.trim()[span].trim_end_matches(['!', '.']).trim();
     let said = words(rest);
     if said.len() > FEW || rest.contains('?') {
         return None;
     }
     let before = before();
-    let is_firm = (is_starred || found.name("firm").is_some()) && before.len() == 1;
+    let is_firm = is_firm && before.len() == 1;
     let mut fits = before
         .iter()
         .filter_map(|fact| Some((fact, mistaken(&words(fact), &said, is_firm)?.span.clone())));
