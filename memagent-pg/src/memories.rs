@@ -150,9 +150,10 @@ impl VectorStore for PgStore {
     }
 
     async fn tallies(&self, user: &UserId) -> Result<Vec<Tally>> {
+        // The last condition is that of the index which answers this.
         let sql = "SELECT scope, count(*) FILTER (WHERE kind = 'fact'),
                           count(*) FILTER (WHERE kind = 'message'), max(updated_at)
-                   FROM memories WHERE owner = (SELECT owner_of($1, $2))
+                   FROM memories WHERE owner = (SELECT owner_of($1, $2)) AND scope >= ''
                    GROUP BY scope ORDER BY scope";
         let tally =
             |(name, facts, messages, written): (String, i64, i64, Option<DateTime<Utc>>)| {

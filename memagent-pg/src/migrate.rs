@@ -9,10 +9,11 @@ use sqlx::{AssertSqlSafe, Executor, PgConnection, Row};
 use crate::error::{from_driver, permanent};
 
 /// The script that leads to each format, from 1. A released one is never edited.
-const FORMATS: [&str; 3] = [
+const FORMATS: [&str; 4] = [
     include_str!("../migrations/1_tables.sql"),
     include_str!("../migrations/2_scopes.sql"),
     include_str!("../migrations/3_turns.sql"),
+    include_str!("../migrations/4_tallies.sql"),
 ];
 
 /// Drops the functions of whichever format is stored.

@@ -116,3 +116,15 @@ async fn a_build_blocks_no_write_and_is_redone_if_it_dies() {
     writer.erase(&ana).await.unwrap();
     eventually(&url, INDEXES, &[]).await;
 }
+
+/// A connection keeps its plans while a new table fills, however large one user grows.
+#[tokio::test]
+async fn a_plan_made_for_an_empty_table_finds_a_memory_by_its_key() {
+    let (_store, database) = fresh().await;
+    let explain = "SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan;
+                   PREPARE remove (bigint, uuid) AS
+                       DELETE FROM memagent.memories WHERE owner = $1 AND id = $2;
+                   EXPLAIN EXECUTE remove (1, gen_random_uuid())";
+    let plan = sql(&database.url(), explain).await.concat();
+    assert!(plan.contains("memories_pkey"), "{plan}");
+}
