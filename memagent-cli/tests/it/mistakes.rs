@@ -54,16 +54,21 @@ async fn the_answer_to_a_question_for_a_secret_is_masked(store: &Store) {
 
 async fn the_correction_of_a_secret_is_masked(store: &Store) {
     let ana = ana(store.builder().await).await;
-    let (secret, noted) =
-        (Message::user("my password is plum-EXAMPLE-0000"), Message::assistant("OK."));
-    for (said, kept) in [
-        ("sorry, its plum-EXAMPLE-0001", "sorry, its [redacted]"),
-        ("*plum-EXAMPLE-0002", "*[redacted]"),
-        ("wait no plum-EXAMPLE-0003, my bad", "wait no [redacted], my bad"),
-        ("sorry, I take the 7b", "sorry, I take the 7b"),
-        ("its B-52s", "its B-52s"),
+    let secret = "my password is plum-EXAMPLE-0000";
+    for (before, said, kept) in [
+        (secret, "sorry, its plum-EXAMPLE-0001", "sorry, its [redacted]"),
+        (secret, "*plum-EXAMPLE-0002", "*[redacted]"),
+        (secret, "wait no plum-EXAMPLE-0003, my bad", "wait no [redacted], my bad"),
+        ("My PIN is 4821.", "oops, 4812", "oops, [redacted]"),
+        (secret, "sorry, I take the 7b", "sorry, I take the 7b"),
+        (secret, "no its plum-EXAMPLE-0004", "no its [redacted]"),
+        (secret, "no its 8081", "no its 8081"),
+        (secret, "sorry i'm 34", "sorry i'm 34"),
+        ("The door code is 4821. See you at 6pm", "*7pm", "*7pm"),
+        ("My PIN is 4821 and I live in Porto", "sorry, Saint-Malo", "sorry, Saint-Malo"),
     ] {
-        ana.ingest(vec![secret.clone(), noted.clone(), Message::user(said)]).await.unwrap();
+        let chat = vec![Message::user(before), Message::assistant("OK."), Message::user(said)];
+        ana.ingest(chat).await.unwrap();
         assert!(stored(&ana, Kind::Message).await.iter().any(|it| it == kept), "{said}");
     }
     assert!(stored(&ana, Kind::Fact).await.iter().all(|fact| !fact.contains("EXAMPLE")));

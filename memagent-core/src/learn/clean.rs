@@ -71,7 +71,7 @@ impl Cleaner<'_> {
     }
 
     /// Masks the secrets that only an earlier turn shows to be such.
-    fn replies(self, before: &[Message], turns: &mut [Message]) -> usize {
+    pub(crate) fn replies(self, before: &[Message], turns: &mut [Message]) -> usize {
         let mut masked = 0;
         for at in 0..turns.len() {
             let (earlier, [turn, ..]) = turns.split_at_mut(at) else { break };
@@ -93,10 +93,22 @@ impl Cleaner<'_> {
         self.mask_after(&opening, 0..message.content.trim().len(), message)
     }
 
-    /// Masks what corrects a secret in its speaker's last message.
+    /// Masks what corrects a secret in its speaker's last message, unless that has another number
+    /// which it could stand for.
     fn correction(self, message: &mut Message, own: &Message) -> Option<usize> {
-        let (opening, _) = own.content.rsplit_once(MASK)?;
-        self.mask_after(opening, Correction::of(message.content.trim())?.span, message)
+        let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+        if !own.content.contains(MASK) || has_digit(&own.content) {
+            return None;
+        }
+        let whole = message.content.trim();
+        let correction = Correction::of(whole).map(|it| it.span);
+        let part = correction.clone().unwrap_or(0..whole.len());
+        let last = whole[part.clone()].trim_end_matches(['.', '!']).rsplit(' ').next()?;
+        let is_password = last.len() >= 6 && has_digit(last) && last.contains(char::is_alphabetic);
+        // A plain number may as well answer a question, so it takes a word of correction.
+        let is_pin = last.len() >= 4 && last.bytes().all(|byte| byte.is_ascii_digit());
+        (is_password || is_pin && correction.is_some()).then_some(())?;
+        self.mask_after("password is ", part, message)
     }
 
     /// Masks the last word of a part of the trimmed message, if it is all that the part says and

@@ -274,12 +274,14 @@ impl Importer {
     }
 
     async fn store_messages(&mut self) -> Result<()> {
-        let messages = std::mem::take(&mut self.batch.messages);
-        let Some(open) = self.batch.ingest.as_mut().filter(|_| !messages.is_empty()) else {
+        let (places, mut all): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut self.batch.messages).into_iter().unzip();
+        let Some(open) = self.batch.ingest.as_mut().filter(|_| !all.is_empty()) else {
             return Ok(());
         };
+        self.memory.cleaner().replies(&open.history, &mut all);
+        let messages = places.into_iter().zip(all.iter().cloned()).collect();
         // Those that were imported before go along, as the context of the ones after them.
-        let all: Vec<_> = messages.iter().map(|(_, message)| message.clone()).collect();
         let ingest = Ingest { messages: all.clone(), ..open.clone() };
         open.history.extend(all);
         open.history.drain(..open.history.len().saturating_sub(HISTORY));
