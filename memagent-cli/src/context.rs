@@ -132,7 +132,10 @@ impl Context {
         let load = async || {
             let name = self.embedder_in_use().await?;
             let is_default = name == Some(format!("local/{DEFAULT_MODEL}"));
-            if is_default && let Some(embedder) = self.default_embedder().await {
+            if is_default
+                && let Some(embedder) = self.default_embedder().await
+                && name.as_deref() == Some(embedder.model())
+            {
                 return Ok(embedder);
             }
             models::embedder(name.as_deref(), &self.settings).await
@@ -151,14 +154,8 @@ impl Context {
         tokio::task::spawn_blocking(|| memagent::mask_secrets(""));
     }
 
-    /// Loads the default local embedder, unless that takes a download or fails.
     async fn default_embedder(&self) -> Option<Arc<dyn Embedder>> {
-        let load = async || {
-            let name = Some("local");
-            models::is_at_hand(name, &self.settings).then_some(())?;
-            models::embedder(name, &self.settings).await.ok()
-        };
-        self.default_embedder.get_or_init(load).await.clone()
+        self.default_embedder.get_or_init(|| models::cached_default(&self.settings)).await.clone()
     }
 
     /// Tells whether the embedder can be loaded without a download.

@@ -81,6 +81,11 @@ pub(crate) async fn embedder(name: Option<&str>, settings: &Settings) -> Result<
     Ok(Arc::new(endpoint.embedder(model.unwrap_or(endpoint.default_embedding_model()))?))
 }
 
+/// Loads the default local embedder from the cache, if it can, and never asks the hub.
+pub(crate) async fn cached_default(settings: &Settings) -> Option<Arc<dyn Embedder>> {
+    Some(Arc::new(LocalEmbedder::load(DEFAULT_MODEL, &hub(settings).offline(true)).await.ok()?))
+}
+
 /// Tells whether [`embedder`] would do without a download.
 pub(crate) fn is_at_hand(name: Option<&str>, settings: &Settings) -> bool {
     let (provider, model) = split(or_default_embedder(name, settings));

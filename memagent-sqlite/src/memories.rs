@@ -61,7 +61,12 @@ impl VectorStore for SqliteStore {
         let head = self.head_since(user, search.seen).await?;
         search.steering.iter().chain([&search.vector]).try_for_each(|it| head.check_width(it))?;
         let Some(row) = head.row else { return Ok(Index::new().search(search)) };
-        Ok(self.indexes.search(&self.database, row, head.revision, search).await?)
+        let found = self.indexes.search(&self.database, row, head.revision, search).await?;
+        if found.revision != head.revision {
+            // What was written since may be the vectors of another embedder.
+            self.head(&self.database.readers, user).await?;
+        }
+        Ok(found)
     }
 
     async fn get(&self, user: &UserId, ids: &[MemoryId]) -> Result<Vec<Entry>> {

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use chrono::DateTime;
-use memagent_core::store::{Batch, Entry, Indexed, Search};
-use memagent_core::{Fault, JobId, JobQueue, Kind, MemoryId, UserId, VectorStore, Version};
+use memagent_core::store::{Batch, Binding, Entry, Indexed, Search};
+use memagent_core::{Error, Fault, JobId, JobQueue, Kind, MemoryId, UserId, VectorStore, Version};
 use tempfile::TempDir;
 
 use crate::SqliteStore;
@@ -64,6 +64,33 @@ async fn indexes_stay_within_their_limit_and_come_back_when_needed() {
     store.set_index_limit(0);
     assert_eq!(count(&store, &users[0]).await, 1);
     assert_eq!(store.indexes.loaded(), 1);
+}
+
+#[tokio::test]
+async fn a_search_reaches_the_revision_that_its_caller_has_seen() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("memory.db");
+    let store = SqliteStore::open(&path).await.unwrap();
+    let other = SqliteStore::open(&path).await.unwrap();
+    store.bind(&Binding::new("first", 1)).await.unwrap();
+    let user = UserId::new("ana").unwrap();
+    let search = async |seen| {
+        let mut search = Search::new(vec![1.0], vec![], 100);
+        search.seen = Some(seen);
+        store.search(&user, &search).await.map(|found| (found.revision, found.candidates.len()))
+    };
+    for revision in 1..=2 {
+        other.commit(&user, &batch(revision - 1, 10)).await.unwrap();
+        assert_eq!(search(revision).await.unwrap(), (revision, revision as usize));
+    }
+    other.erase(&user).await.unwrap();
+    assert_eq!(search(3).await.unwrap(), (3, 0));
+
+    // Catching up to the fourth revision also brings the fifth, of another embedder.
+    other.commit(&user, &batch(3, 10)).await.unwrap();
+    other.rebind(&Binding::new("second", 1)).await.unwrap();
+    other.commit(&user, &batch(4, 10)).await.unwrap();
+    assert!(matches!(search(4).await, Err(Error::EmbedderMismatch { .. })));
 }
 
 #[tokio::test]

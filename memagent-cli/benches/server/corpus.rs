@@ -1,11 +1,12 @@
 //! Seeded text with a language's word frequencies, and a store full of it.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::{TimeDelta, Utc};
 use memagent::local::{DEFAULT_MODEL, Hub, LocalEmbedder};
-use memagent::store::{Batch, Binding, Entry, Indexed};
+use memagent::store::{Batch, Entry, Indexed};
 use memagent::{Database, Embedder, Kind, MemoryId, Message, Purpose, UserId, Version};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -19,23 +20,22 @@ const TEXT: &str = include_str!("../../../memagent-fit/cases/lives/turns.txt");
 pub(crate) struct Corpus {
     rng: StdRng,
     words: Vec<&'static str>,
-    binding: Binding,
+    embedder: Arc<LocalEmbedder>,
     /// Real vectors of random sentences. Blends of them stand in for embedding every memory.
     vectors: Vec<Vec<f32>>,
 }
 
 impl Corpus {
     pub(crate) async fn new() -> Result<Self> {
-        let embedder = LocalEmbedder::load(DEFAULT_MODEL, &Hub::from_env()).await?;
+        let embedder = Arc::new(LocalEmbedder::load(DEFAULT_MODEL, &Hub::from_env()).await?);
         let words = TEXT
             .split_whitespace()
             .filter(|word| word.chars().all(|c| c.is_ascii_alphabetic()))
             .collect();
-        let binding = Binding::new(embedder.model(), embedder.dimensions().unwrap_or_default());
         let mut corpus =
-            Self { rng: StdRng::seed_from_u64(1), words, binding, vectors: Vec::new() };
+            Self { rng: StdRng::seed_from_u64(1), words, embedder, vectors: Vec::new() };
         let texts: Vec<_> = (0..TEMPLATES).map(|_| corpus.sentence(12)).collect();
-        corpus.vectors = embedder.embed(&texts, Purpose::Document).await?;
+        corpus.vectors = corpus.embedder.embed(&texts, Purpose::Document).await?;
         Ok(corpus)
     }
 
@@ -57,8 +57,9 @@ impl Corpus {
         let database = Database::open(file).await?;
         // The account comes first, since a name that owns memories cannot be registered.
         crate::server::register(&database).await?;
+        // Or the server would check every memory's terms while it is timed.
+        database.engine(self.embedder.clone()).build().await?.update_terms(|_| ()).await?;
         let store = database.store();
-        store.bind(&self.binding).await?;
         for (name, size) in users {
             let (user, mut revision) = (UserId::new(ACCOUNT)?.with_end_user(&name)?, 0);
             for start in (0..size).step_by(5_000) {
