@@ -10,7 +10,6 @@ mod in_memory;
 pub mod index;
 mod learn;
 mod llm;
-mod memo;
 mod memory;
 #[cfg(feature = "fit")]
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::memo::Memo;
+use crate::text::Memo;
 
 /// How many hidden units a network has.
 pub const HIDDEN: usize = 16;

@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 const LAYERS: [&[&str]; 7] = [
-    &["error", "memo", "vector"],
-    &["net"],
+    &["error", "vector"],
     &["text"],
-    &["memory"],
+    &["memory", "net"],
     &["traits"],
     &["learn", "recall", "index"],
     &["rules", "llm", "in_memory", "transfer", "agent"],

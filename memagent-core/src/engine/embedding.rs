@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 
 use super::{one_each, timed};
 use crate::learn::{history, outline};
-use crate::memo::Memo;
 use crate::store::{Binding, Entry, Indexed};
+use crate::text::Memo;
 use crate::{Embedder, Error, Fault, Purpose, Result, Role, Thresholds, UserId, Version, vector};
 
 const RECENT_VECTORS: NonZeroUsize = NonZeroUsize::new(1_024).unwrap();

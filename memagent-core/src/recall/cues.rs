@@ -3,8 +3,7 @@
 
 use std::sync::LazyLock;
 
-use crate::memo::Memo;
-use crate::text::{Word, form_at, sentences, words};
+use crate::text::{Memo, Word, form_at, sentences, words};
 
 /// Cues are read from this many bytes, so a long message costs no more than a short one.
 const OPENING_BYTES: usize = 768;
