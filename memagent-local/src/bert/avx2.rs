@@ -53,18 +53,24 @@ pub(super) fn supports(inputs: usize, outputs: usize) -> bool {
 impl Panels {
     /// Rearranges one row of weights per output, if this kernel [`supports`] them.
     pub(super) fn pack(weights: &[i8], inputs: usize) -> Option<Self> {
+        let is_supported = supports(inputs, weights.len() / inputs);
+        // SAFETY: `supports` detected this feature.
+        is_supported.then(|| unsafe { Self::rearrange(weights, inputs) })
+    }
+
+    #[target_feature(enable = "avx2")]
+    fn rearrange(weights: &[i8], inputs: usize) -> Self {
         let outputs = weights.len() / inputs;
-        if !supports(inputs, outputs) {
-            return None;
-        }
         let blocks_per_panel = inputs / BLOCK;
         let mut blocks = Vec::with_capacity(outputs / PANEL_OUTPUTS * blocks_per_panel);
         let weights = weights.as_chunks::<DEPTH>().0.as_chunks().0;
         for panel in weights.chunks_exact(PANEL_OUTPUTS * blocks_per_panel) {
-            let block = |at| Block::new(from_fn(|output| &panel[output * blocks_per_panel + at]));
-            blocks.extend((0..blocks_per_panel).map(block));
+            for at in 0..blocks_per_panel {
+                let rows = from_fn(|output| &panel[output * blocks_per_panel + at]);
+                blocks.push_mut(Block::default()).fill(rows);
+            }
         }
-        Some(Self { blocks, blocks_per_panel })
+        Self { blocks, blocks_per_panel }
     }
 
     pub(super) fn multiply(&self, input: &Quantized, columns: &Columns, output: &mut [f32]) {
@@ -97,19 +103,20 @@ impl Panels {
 }
 
 impl Block {
-    fn new(rows: PerOutput<&[[i8; DEPTH]; BLOCK / DEPTH]>) -> Self {
-        let mut block = Self::default();
+    #[inline(always)]
+    fn fill(&mut self, rows: PerOutput<&[[i8; DEPTH]; BLOCK / DEPTH]>) {
         for (output, row) in rows.into_iter().enumerate() {
-            block.steps.iter_mut().zip(row).for_each(|(step, weights)| step[output] = *weights);
+            self.steps.iter_mut().zip(row).for_each(|(step, weights)| step[output] = *weights);
         }
-        for step in &block.steps {
-            let pairs = step.as_flattened().as_chunks::<2>().0;
-            for (start, pair) in block.starts.as_flattened_mut().iter_mut().zip(pairs) {
-                let at_zero = (i16::from(pair[0]) + i16::from(pair[1])) * i16::from(ZERO);
-                *start = start.wrapping_sub(at_zero);
+        let mut sums = [0_i16; 2 * PANEL_OUTPUTS];
+        for step in &self.steps {
+            for (sum, pair) in sums.iter_mut().zip(step.as_flattened().as_chunks::<2>().0) {
+                *sum += i16::from(pair[0]) + i16::from(pair[1]);
             }
         }
-        block
+        for (start, sum) in self.starts.as_flattened_mut().iter_mut().zip(sums) {
+            *start = sum.wrapping_mul(-i16::from(ZERO));
+        }
     }
 }
 

@@ -129,7 +129,6 @@ impl Linear {
             let sum = row.iter().fold(0_i32, |sum, weight| sum.wrapping_add(i32::from(*weight)));
             sum * i32::from(ZERO)
         };
-        let zeros = weights.chunks_exact(inputs).map(zero).collect();
         let packed = match kernel {
             Kernel::Portable => None,
             #[cfg(target_arch = "x86_64")]
@@ -137,13 +136,19 @@ impl Linear {
             #[cfg(target_arch = "x86_64")]
             Kernel::Vnni => vnni::Panels::pack(&weights, inputs).map(Weights::Vnni),
         };
-        let weights = packed.unwrap_or_else(|| {
+        let packed = packed.unwrap_or_else(|| {
             let rows = NdTensorView::from_data([biases.len(), inputs], weights.as_slice());
             Weights::Portable(GEMM.with(|gemm| gemm.prepack_b(rows.transposed())))
         });
+        let zeros = match packed {
+            // These panels hold their own.
+            #[cfg(target_arch = "x86_64")]
+            Weights::Avx2(_) => Vec::new(),
+            _ => weights.chunks_exact(inputs).map(zero).collect(),
+        };
         Self {
             inputs,
-            weights,
+            weights: packed,
             columns: Columns { zeros, scales: floats(scales).collect(), biases },
         }
     }
