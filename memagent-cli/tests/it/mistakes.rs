@@ -11,6 +11,7 @@ on_stores! { [memory sqlite postgres]:
     a_slot_holds_one_fact_and_nothing_else_revises_it
     a_slot_takes_the_last_write_though_its_clock_is_behind
     the_correction_of_a_secret_is_masked
+    a_secret_that_the_assistant_repeats_is_masked
     a_split_makes_two_facts_that_never_meet_again
     changes_are_paged_newest_first
     a_trim_spares_the_rest_of_the_message
@@ -62,6 +63,8 @@ async fn the_correction_of_a_secret_is_masked(store: &Store) {
         ("My PIN is 4821.", "oops, 4812", "oops, [redacted]"),
         (secret, "sorry, I take the 7b", "sorry, I take the 7b"),
         (secret, "no its plum-EXAMPLE-0004", "no its [redacted]"),
+        (secret, "sry its plum-EXAMPLE-0005 lol", "sry its [redacted] lol"),
+        (secret, "plum-EXAMPLE-0006 not plum-EXAMPLE-0000", "[redacted] not [redacted]"),
         (secret, "no its 8081", "no its 8081"),
         (secret, "sorry i'm 34", "sorry i'm 34"),
         ("The door code is 4821. See you at 6pm", "*7pm", "*7pm"),
@@ -72,6 +75,17 @@ async fn the_correction_of_a_secret_is_masked(store: &Store) {
         assert!(stored(&ana, Kind::Message).await.iter().any(|it| it == kept), "{said}");
     }
     assert!(stored(&ana, Kind::Fact).await.iter().all(|fact| !fact.contains("EXAMPLE")));
+}
+
+async fn a_secret_that_the_assistant_repeats_is_masked(store: &Store) {
+    let ana = ana(store.builder().await).await;
+    let told = Message::user("my password is plum-EXAMPLE-0000");
+    let noted = Message::assistant("I have noted `plum-EXAMPLE-0000` for you.");
+    assert_eq!(ana.ingest(vec![told.clone(), noted]).await.unwrap().masked, 2);
+    let mut later = memagent::Ingest::new([Message::assistant("Was it plum-EXAMPLE-0000?")]);
+    later.history = vec![told];
+    assert_eq!(ana.ingest(later).await.unwrap().masked, 1);
+    assert!(stored(&ana, Kind::Message).await.iter().all(|it| !it.contains("EXAMPLE")));
 }
 
 async fn a_split_makes_two_facts_that_never_meet_again(store: &Store) {

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use chrono::{DateTime, Utc};
 
-use crate::text::{Correction, MASK, is_stop_word, sentences, time, words};
+use crate::text::{
+    Correction, Echoes, MASK, is_like_a_password, is_stop_word, sentences, time, words,
+};
 use crate::{
     Edit, Error, Expiry, Ingest, Masker, Message, Metadata, NewFact, Query, Result, Zone, limits,
 };
@@ -65,8 +67,8 @@ impl Cleaner<'_> {
         }
         name("session_id", &mut ingest.session_id)?;
         let mut masked = self.metadata(&mut ingest.metadata)?;
-        self.history(&mut ingest.history)?;
-        masked += self.messages("messages", &mut ingest.messages)?;
+        let mut echoes = self.history(&mut ingest.history)?;
+        masked += self.messages("messages", &mut ingest.messages, &mut echoes)?;
         Ok(masked + self.replies(&ingest.history, &mut ingest.messages))
     }
 
@@ -96,18 +98,16 @@ impl Cleaner<'_> {
     /// Masks what corrects a secret in its speaker's last message, unless that has another number
     /// which it could stand for.
     fn correction(self, message: &mut Message, own: &Message) -> Option<usize> {
-        let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
-        if !own.content.contains(MASK) || has_digit(&own.content) {
+        if !own.content.contains(MASK) || own.content.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }
         let whole = message.content.trim();
         let correction = Correction::of(whole).map(|it| it.span);
         let part = correction.clone().unwrap_or(0..whole.len());
         let last = whole[part.clone()].trim_end_matches(['.', '!']).rsplit(' ').next()?;
-        let is_password = last.len() >= 6 && has_digit(last) && last.contains(char::is_alphabetic);
         // A plain number may as well answer a question, so it takes a word of correction.
         let is_pin = last.len() >= 4 && last.bytes().all(|byte| byte.is_ascii_digit());
-        (is_password || is_pin && correction.is_some()).then_some(())?;
+        (is_like_a_password(last) || is_pin && correction.is_some()).then_some(())?;
         self.mask_after("password is ", part, message)
     }
 
@@ -167,8 +167,9 @@ impl Cleaner<'_> {
         Ok(())
     }
 
-    pub(crate) fn message(self, message: &mut Message) -> Result<usize> {
-        let masked = self.text("content", &mut message.content)?;
+    pub(crate) fn message(self, message: &mut Message, echoes: &mut Echoes) -> Result<usize> {
+        limits::check_text("content", &message.content)?;
+        let masked = self.masker.mask_turn(&mut message.content, echoes);
         name("speaker", &mut message.speaker)?;
         name("id", &mut message.id)?;
         self.date(&mut message.at, &mut message.timezone)?;
@@ -198,18 +199,21 @@ impl Cleaner<'_> {
         reason
     }
 
-    fn history(self, history: &mut Vec<Message>) -> Result<()> {
+    /// Returns the secrets that it had, which later turns may repeat.
+    fn history(self, history: &mut Vec<Message>) -> Result<Echoes> {
         history.retain(|message| !message.content.trim().is_empty());
         let first = history.len().saturating_sub(HISTORY);
         let asked = history.drain(..first).next_back();
-        self.messages("history", history)?;
+        let mut echoes = Echoes::default();
+        self.messages("history", history, &mut echoes)?;
         self.replies(asked.as_slice(), history);
-        Ok(())
+        Ok(echoes)
     }
 
-    fn messages(self, field: &str, messages: &mut [Message]) -> Result<usize> {
+    fn messages(self, field: &str, messages: &mut [Message], echoes: &mut Echoes) -> Result<usize> {
         let clean = |(index, message)| {
-            self.message(message).map_err(|error| located(error, &format!("{field}[{index}]")))
+            self.message(message, echoes)
+                .map_err(|error| located(error, &format!("{field}[{index}]")))
         };
         messages.iter_mut().enumerate().map(clean).sum()
     }

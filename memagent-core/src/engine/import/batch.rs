@@ -11,6 +11,7 @@ use crate::engine::intake::{Bringer, Stated, receipt, scope_receipts};
 use crate::learn::clean::HISTORY;
 use crate::learn::same_text;
 use crate::store::Entry;
+use crate::text::Echoes;
 use crate::transfer::{Finding, Holder, Item, Step};
 use crate::{
     ImportFormat, ImportId, ImportStatus, Imported, Ingest, Kind, Message, Outcome, PreviewChange,
@@ -43,6 +44,7 @@ pub(super) struct Importer {
     following: Option<Following>,
     /// The receipts that a dry run would have stored.
     rehearsed: HashSet<u64>,
+    echoes: Echoes,
     batch: Gathering,
 }
 
@@ -86,6 +88,7 @@ impl Importer {
             source: None,
             following: None,
             rehearsed: HashSet::new(),
+            echoes: Echoes::default(),
             batch: Gathering::default(),
         }
     }
@@ -136,7 +139,7 @@ impl Importer {
         let checked = self.caller.of_holder(&holder).and_then(|memory| {
             let memory =
                 scope.iter().try_fold(memory, |memory, it| memory.in_scope(it.parse()?))?;
-            checks::item(&mut item, &memory)?;
+            checks::item(&mut item, &memory, &mut self.echoes)?;
             Ok(memory)
         });
         let memory = match checked {

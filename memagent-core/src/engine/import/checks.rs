@@ -4,12 +4,12 @@ use chrono::{DateTime, FixedOffset, Utc};
 
 use crate::learn::clean::{Cleaner, name};
 use crate::store::{Ability, Entry};
-use crate::text::time;
+use crate::text::{Echoes, time};
 use crate::transfer::Item;
 use crate::{Error, Kind, Result, UserMemory, limits};
 
 /// Checks something read from a file. It stays undated, since its receipt must not depend on today.
-pub(super) fn item(item: &mut Item, memory: &UserMemory) -> Result<()> {
+pub(super) fn item(item: &mut Item, memory: &UserMemory, echoes: &mut Echoes) -> Result<()> {
     let (clean, target) = (memory.cleaner(), memory.reach.written()?);
     match item {
         Item::Entry(restored) => {
@@ -26,7 +26,7 @@ pub(super) fn item(item: &mut Item, memory: &UserMemory) -> Result<()> {
         Item::Message { message: read, session_id, metadata: fields } => {
             limits::check_name("session_id", session_id)?;
             clean.metadata(fields)?;
-            clean.message(read).map(drop)
+            clean.message(read, echoes).map(drop)
         }
     }
 }

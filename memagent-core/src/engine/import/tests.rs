@@ -92,12 +92,14 @@ async fn lines_of_one_file_never_revise_each_other() {
 }
 
 #[tokio::test]
-async fn a_secret_that_answers_or_corrects_another_turn_is_masked() {
+async fn a_secret_that_answers_corrects_or_repeats_another_turn_is_masked() {
     let ana = ana().await;
     let chat = r#"[{"role": "assistant", "content": "What is your password?"},
         {"role": "user", "content": "plum-EXAMPLE-0000"},
-        {"role": "user", "content": "sorry, its plum-EXAMPLE-0001"}]"#;
-    assert_eq!(import(&ana, chat).await.messages, 3);
+        {"role": "user", "content": "sorry, its plum-EXAMPLE-0001"},
+        {"role": "user", "content": "The wifi password is fig-EXAMPLE-0000"},
+        {"role": "assistant", "content": "Then type fig-EXAMPLE-0000 on the printer."}]"#;
+    assert_eq!(import(&ana, chat).await.messages, 5);
     assert!(!export(&ana, false).await.contains("EXAMPLE"));
 }
 

@@ -1,11 +1,15 @@
 //! Masking credentials before anything is stored.
 
+mod cards;
+mod echoes;
+
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+pub(crate) use self::echoes::{Echoes, is_like_a_password};
 use super::terms::is_unspaced;
 use super::{Word, is_stop_word, words};
 
@@ -39,7 +43,7 @@ const LABELLED: &str = r#"(?xi)
                | (?: recovery|backup|security|verification|access|door|alarm|gate|unlock|safe|2fa
                    |mfa|auth|login|one-time|entry|garage|lock|vault|keypad ) \ codes? )
       | (?<key> (?: api|access|secret|private|license|licence|encryption|signing|ssh|recovery )
-                [\ _-]? key | token | secret | credentials? | key | login )
+                [\ _-]? key | token | secret | credentials? | creds | key | login )
     )
     (?<link> (?: \ (?: for|to|on|of|at|de|del|für ) (?: \ [\w'’.@-]+ ){1,4}? )??
              (?: ["']? \ * [:=：] \ * | ['’]s\ + | \ * [是为は은는] \ *
@@ -85,10 +89,6 @@ const NEAR: usize = 256;
 /// The same, once they have turned out to start a long secret.
 const FAR: usize = 2_048;
 
-/// Words that say that a long number is not a card's.
-const OTHER_NUMBERS: [&str; 9] =
-    ["order", "orders", "tracking", "invoice", "invoices", "serial", "imei", "ref", "reference"];
-
 static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     [SHAPED, LABELLED, SUFFIXED, PASSED, r"[0-9]+(?:[ -][0-9]+)*"]
         .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
@@ -119,11 +119,12 @@ pub(crate) fn find_secrets(text: &str) -> Vec<Range<usize>> {
     let by_shape = [shaped, passed].into_iter().flat_map(|pattern| pattern.captures_iter(text));
     let mut secrets: Vec<_> = by_shape.filter_map(innermost).collect();
     secrets.extend([labelled, suffixed].into_iter().flat_map(|labels| after_labels(text, labels)));
-    secrets.extend(digits.find_iter(text).flat_map(|run| cards(text, run.range())));
+    secrets.extend(digits.find_iter(text).flat_map(|run| cards::find(text, run.range())));
     secrets.retain(|secret| {
         !text[secret.clone()].starts_with(MASK.trim_end_matches(']'))
             && !PLACEHOLDER.is_match(&text[secret.clone()])
     });
+    Echoes::default().add_to(&mut secrets, text);
     secrets
 }
 
@@ -170,9 +171,14 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
     let stated = !link.as_str().trim().is_empty();
     let is = |kind| label.name(kind).is_some();
 
+    // A key that is called no more than that may be a cache's, whose parts colons divide.
+    let is_bare_key = label.name("key").is_some_and(|it| it.as_str().eq_ignore_ascii_case("key"));
+    let names_an_item = |value: &str| is_bare_key && value.contains(':');
+
     if let Some(inside) = quotation(rest) {
         let quoted = &rest[inside.clone()];
-        let secret = !quoted.is_empty() && (!is("key") && stated || is_random(quoted));
+        let is_odd = is_random(quoted) && !names_an_item(quoted);
+        let secret = !quoted.is_empty() && (!is("key") && stated || is_odd);
         return secret.then_some(start + inside.start..start + inside.end);
     }
 
@@ -181,6 +187,10 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
     }
     let ends = |c: char| c.is_whitespace() || "，。、".contains(c) || is_unspaced(c);
     let value = rest.split(ends).next()?.trim_end_matches(['.', ',', ';', '?', ')']);
+    if let Some(password) = after_a_name(rest).filter(|_| is("key") && !is_bare_key) {
+        let name = if is_random(value) && !value.contains('@') { 0 } else { password.start };
+        return Some(start + name..start + password.end);
+    }
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
     let length = if is("code") {
         // "We pin 3.11.9" names a version.
@@ -203,7 +213,7 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
         Some(code.len()).filter(|&length| length >= if stated { 3 } else { 4 })?
     } else if is("key") {
         let assigned = link.as_str().contains('=') && value.len() >= 8;
-        let plain_key = label["key"].eq_ignore_ascii_case("key") && !assigned && value.len() < 16;
+        let plain_key = is_bare_key && !assigned && value.len() < 16 || names_an_item(value);
         (!plain_key && (is_random(value) || assigned)).then_some(value.len())?
     } else {
         let odd = has_digit
@@ -228,6 +238,15 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
         }
     };
     (length > 0).then_some(start..start + length)
+}
+
+/// Returns the password in a text that opens as "ana / hunter22" does.
+fn after_a_name(text: &str) -> Option<Range<usize>> {
+    let (name, rest) =
+        text.split_once(" / ").filter(|(name, _)| !name.contains(char::is_whitespace))?;
+    let password = rest.split(char::is_whitespace).next()?.trim_end_matches(['.', ',', ';', ')']);
+    let start = name.len() + " / ".len();
+    (password.len() > 6 && is_like_a_password(password)).then_some(start..start + password.len())
 }
 
 /// Returns the inside of the quotation that a text starts with, which ends with its line at most.
@@ -275,51 +294,6 @@ fn is_random(value: &str) -> bool {
         && (has(char::is_numeric) && has(char::is_alphabetic) || mixed_case && value.len() >= 16)
 }
 
-/// Returns the card numbers in a run of digits. They may overlap.
-fn cards(text: &str, run: Range<usize>) -> Vec<Range<usize>> {
-    let before = &text[text.ceil_char_boundary(run.start.saturating_sub(24))..run.start];
-    let joined = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-    if run.len() < 13 || before.ends_with(joined) || text[run.end..].starts_with(joined) {
-        return Vec::new();
-    }
-    // One order number in ten passes the Luhn check, and a mistyped card number does not.
-    let before = before.to_lowercase();
-    let mentions = |words: &[&str]| words.iter().any(|word| before.contains(word));
-    let called_card = mentions(&["card", "visa", "amex"]) && !mentions(&["library", "loyalty"]);
-    let mut words = before.split(|c: char| !c.is_alphabetic());
-    if !called_card && (before.contains('#') || words.any(|word| OTHER_NUMBERS.contains(&word))) {
-        return Vec::new();
-    }
-    // Any group may be the first, since an expiry date can stand right before the number.
-    let later = text[run.clone()].match_indices([' ', '-']).map(|(at, _)| run.start + at + 1);
-    let card = |start| Some(start..start + card_length(&text[start..run.end], called_card)?);
-    [run.start].into_iter().chain(later).filter_map(card).collect()
-}
-
-/// Measures the card number that some groups of digits start with. It reads five at most.
-fn card_length(groups: &str, called_card: bool) -> Option<usize> {
-    let mut digits = Vec::new();
-    for (gaps, group) in groups.split([' ', '-']).enumerate() {
-        if digits.len() + group.len() > 19 || group.len() < 4 {
-            return None;
-        }
-        digits.extend(group.bytes().map(|digit| u32::from(digit - b'0')));
-        let issued = (2..=6).contains(&digits[0]) && passes_luhn(&digits);
-        if digits.len() >= 13 && (issued || called_card && digits.len() >= 15) {
-            return Some(digits.len() + gaps);
-        }
-    }
-    None
-}
-
-fn passes_luhn(digits: &[u32]) -> bool {
-    let weigh = |(at, &digit): (usize, &u32)| match at % 2 {
-        0 => digit,
-        _ => digit * 2 % 10 + digit / 5,
-    };
-    digits.iter().rev().enumerate().map(weigh).sum::<u32>() % 10 == 0
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -349,6 +323,9 @@ mod tests {
             "|-----BEGIN RSA PRIVATE KEY-----\nEXAMPLE\n-----END RSA PRIVATE KEY-----| is it",
             "pay with |4111 1111 1111 1111| 12/29",
             "|378282246310005|",
+            "the login is admin / |hunter22|, thanks",
+            "creds: ana1@example.com / |s3cr3t!x|",
+            "credentials: |client42abc / s3cr3tpw|",
             "run mysql -h db -u root -p|hunter22| shop",
             "curl -s -u ana:|s3cr3t!| https://example.com",
             "sshpass -p '|two words|' ssh box",
@@ -375,6 +352,28 @@ mod tests {
     }
 
     #[test]
+    fn what_a_secret_gives_away_goes_with_it() {
+        // The secrets are the parts between the bars.
+        for case in [
+            "my password is |hunter22|, sorry |hunter23|",
+            "my password is |Tr0ub4dor|. no wait, |tr0ub4dro| not |Tr0ub4dor|.",
+            "connect(\"|s3cr3tpw|\") fails, but password=|s3cr3tpw| is right",
+            "my password is |sunflower|, and I grow a sunflower",
+            "my PIN is |2019|, the year after 2018",
+            "my password is |hunter22|. I use python3.11 and hunter",
+            "card |4111 1111 1111 1111| 12/29 |123|",
+            "|4111111111111111|, exp 1/2029, |737|. Thanks",
+            "pay with |4111 1111 1111 1111| 12/29 100.50 in all",
+        ] {
+            let parts = case.split('|').zip([false, true].into_iter().cycle());
+            let want: String =
+                parts.map(|(it, is_secret)| if is_secret { MASK } else { it }).collect();
+            assert_eq!(mask_secrets(&case.replace('|', "")), want);
+            assert_eq!(mask_secrets(&want), want);
+        }
+    }
+
+    #[test]
     fn lookalikes_are_untouched() {
         for text in [
             "The fix is in commit 9fceb02d0ae598e95dc970b74767f19372d61af8.",
@@ -396,6 +395,8 @@ mod tests {
             "postgres://app:${DB_PASSWORD}@db/app and PGPASSWORD=$DB_PASS psql",
             "password: Option<String>, secret: {{ vault_secret }}",
             "mysql -u root -p shop, then mkdir -p build and docker run -p 8080:80",
+            "The cache key is user:4471:profile:v2, or key=\"cart:12:items\".",
+            "The login is SSO / OAuth2, and the token is valid / expired.",
             "Pin the dependency to 1.2 and spin 2000 times.",
         ] {
             assert!(matches!(mask_secrets(text), Cow::Borrowed(_)), "{}", mask_secrets(text));
