@@ -21,3 +21,23 @@ pub(crate) fn normalise(vector: &mut [f32]) {
         vector.iter_mut().for_each(|x| *x /= length);
     }
 }
+
+/// Returns a vector's direction as whole numbers, of which the largest is 127 or -127.
+pub(crate) fn to_bytes(vector: &[f32]) -> Vec<i8> {
+    // Adding 1.5 × 2^23 rounds to a whole number and leaves it in the low bits, far faster than `round`.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let largest = f32::from_bits(vector.iter().map(|x| x.abs().to_bits()).fold(0, u32::max));
+    let scale = 127.0 / largest.max(1e-20);
+    vector.iter().map(|x| (x * scale + ROUNDER).to_bits() as i8).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_keep_a_direction() {
+        assert_eq!(to_bytes(&[0.1, -0.5, 0.0, 0.499, -0.003]), [25, -127, 0, 127, -1]);
+        assert_eq!(to_bytes(&[0.0; 2]), [0; 2]);
+    }
+}

@@ -17,7 +17,7 @@ const DEFAULT_LIMIT: usize = 512 * 1024 * 1024;
 /// Every index counts as at least this large. A smaller one loads again in a millisecond or two, so
 /// keeping many thousands of them would buy little.
 const LEAST_BYTES: usize = 512 * 1024;
-/// An index up to this size is searched in about a millisecond, which is not worth changing threads.
+/// An index up to this size is searched in a millisecond or two, without changing threads.
 const SEARCHED_INLINE: usize = 48 * 1024 * 1024;
 /// The same for freeing one.
 const FREED_INLINE: usize = 4 * 1024 * 1024;

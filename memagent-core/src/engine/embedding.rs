@@ -15,13 +15,14 @@ use crate::text::Memo;
 use crate::{Embedder, Error, Fault, Purpose, Result, Role, Thresholds, UserId, Version, vector};
 
 const RECENT_VECTORS: NonZeroUsize = NonZeroUsize::new(1_024).unwrap();
-const RECENT_WORDS: usize = 2_048;
+const RECENT_WORDS: usize = 8_192;
 
 /// An embedder whose answers are known to be finite unit vectors of one width.
 pub(super) struct Checked {
     inner: Arc<dyn Embedder>,
     width: usize,
-    words: Memo<f32>,
+    /// The directions of recent words, at a byte a dimension.
+    words: Memo<i8>,
 }
 
 impl Checked {
@@ -95,7 +96,9 @@ impl Embedder for Checked {
     }
 
     fn word_vector(&self, word: &str) -> Option<Vec<f32>> {
-        let vector = self.words.of(word, || self.inner.word_vector(word).unwrap_or_default());
+        let rounded = || vector::to_bytes(&self.inner.word_vector(word).unwrap_or_default());
+        let mut vector: Vec<_> = self.words.of(word, rounded).into_iter().map(f32::from).collect();
+        vector::normalise(&mut vector);
         (!vector.is_empty()).then_some(vector)
     }
 }

@@ -22,8 +22,8 @@ impl Index {
                 admitted[row as usize] = before[row as usize];
             }
         }
-        if let Some(scopes) = &filter.scopes {
-            let is_among = self.scopes.among(scopes);
+        let is_among = filter.scopes.as_ref().map(|scopes| self.scopes.among(scopes));
+        if let Some(is_among) = is_among.filter(|it| it.contains(&false)) {
             self.narrow(&mut admitted, |card| is_among[card.scope as usize]);
         }
         if let Some(kind) = filter.kind {

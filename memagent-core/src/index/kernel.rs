@@ -23,19 +23,38 @@ pub(super) fn dot(vector: &[[f16; BLOCK]], query: &[[f32; BLOCK]]) -> f32 {
     portable_dot(vector, query)
 }
 
-/// Calls `each` with every item and the dot product of its codes with the query.
+/// Returns what `estimate` makes of every item and its best dot product with the query. An item's
+/// codes are those of its vectors, end to end.
 pub(super) fn scan<'a, T>(
-    items: impl Iterator<Item = (T, &'a [Codes])>,
+    items: impl ExactSizeIterator<Item = (T, &'a [Codes])>,
     query: &[[i8; BLOCK]],
-    mut each: impl FnMut(T, i32),
-) {
+    estimate: impl Fn(T, i32) -> f32,
+) -> Vec<f32> {
     #[cfg(target_arch = "x86_64")]
     if avx2::is_available() {
         // SAFETY: the processor has the features that the function is compiled for.
-        return unsafe { avx2::scan(items, query, each) };
+        return unsafe { avx2::scan(items, query, estimate) };
     }
     let query: Vec<_> = query.iter().map(spread).collect();
-    items.for_each(|(item, codes)| each(item, portable_code_dot(codes, &query)));
+    scan_with(items, query.len(), |codes| portable_code_dot(codes, &query), estimate)
+}
+
+#[inline(always)]
+fn scan_with<'a, T>(
+    items: impl ExactSizeIterator<Item = (T, &'a [Codes])>,
+    blocks: usize,
+    dot: impl Fn(&[Codes]) -> i32,
+    estimate: impl Fn(T, i32) -> f32,
+) -> Vec<f32> {
+    let mut estimates = vec![0.0; items.len()];
+    for (place, (item, mut codes)) in estimates.iter_mut().zip(items) {
+        let mut best = i32::MIN / 2;
+        while let Some(vector) = codes.split_off(..blocks.max(1)) {
+            best = best.max(dot(vector));
+        }
+        *place = estimate(item, best);
+    }
+    estimates
 }
 
 fn portable_dot(vector: &[[f16; BLOCK]], query: &[[f32; BLOCK]]) -> f32 {
@@ -73,7 +92,7 @@ fn portable_code_dot(codes: &[Codes], query: &[Spread]) -> i32 {
 mod avx2 {
     use std::arch::x86_64::*;
 
-    use super::{BLOCK, Codes, f16};
+    use super::{BLOCK, Codes, f16, scan_with};
 
     /// How far ahead of the scan to ask for memory, in blocks.
     const LOOKAHEAD: usize = 96;
@@ -103,12 +122,12 @@ mod avx2 {
 
     #[target_feature(enable = "avx2,fma,f16c")]
     pub(super) fn scan<'a, T>(
-        items: impl Iterator<Item = (T, &'a [Codes])>,
+        items: impl ExactSizeIterator<Item = (T, &'a [Codes])>,
         query: &[[i8; BLOCK]],
-        mut each: impl FnMut(T, i32),
-    ) {
+        estimate: impl Fn(T, i32) -> f32,
+    ) -> Vec<f32> {
         let (nibble, ones) = (_mm256_set1_epi8(15), _mm256_set1_epi16(1));
-        for (item, codes) in items {
+        let dot = |codes: &[Codes]| {
             let mut sum = _mm256_setzero_si256();
             for (codes, query) in codes.iter().zip(query) {
                 _mm_prefetch::<_MM_HINT_T0>(
@@ -130,8 +149,9 @@ mod avx2 {
                 _mm_add_epi32(_mm256_castsi256_si128(sum), _mm256_extracti128_si256::<1>(sum));
             let sum = _mm_add_epi32(sum, _mm_shuffle_epi32::<0b01_00_11_10>(sum));
             let sum = _mm_add_epi32(sum, _mm_shuffle_epi32::<0b10_11_00_01>(sum));
-            each(item, _mm_cvtsi128_si32(sum));
-        }
+            _mm_cvtsi128_si32(sum)
+        };
+        scan_with(items, query.len(), dot, estimate)
     }
 }
 
@@ -143,15 +163,17 @@ mod tests {
     fn vector_instructions_agree_with_portable_code() {
         let codes: [Codes; 3] = from_fn(|block| from_fn(|i| (255 - block * i * 7 % 256) as u8));
         let query: [[i8; BLOCK]; 3] = from_fn(|block| from_fn(|i| (129 + block * i * 37) as i8));
-        let mut got = None;
-        scan([((), &codes[..])].into_iter(), &query, |(), dot| got = Some(dot));
-        assert_eq!(got, Some(portable_code_dot(&codes, &query.each_ref().map(spread))));
+        let among_zeros = [[[0; BLOCK / 2]; 3], codes, [[0; BLOCK / 2]; 3]];
+        let items = [((), &codes[..]), ((), among_zeros.as_flattened())];
+        let got = scan(items.into_iter(), &query, |(), dot| dot as f32);
+        let portable = portable_code_dot(&codes, &query.each_ref().map(spread));
+        assert_eq!(got, [portable as f32, portable.max(0) as f32]);
         let products = codes.iter().zip(&query).flat_map(|(codes, query)| {
             let nibbles =
                 codes.iter().map(|code| code & 15).chain(codes.iter().map(|code| code >> 4));
             nibbles.zip(query).map(|(nibble, &x)| i32::from(nibble) * i32::from(x))
         });
-        assert_eq!(got, Some(products.sum()));
+        assert_eq!(portable, products.sum::<i32>());
 
         let query = query.map(|block| block.map(|x| f32::from(x) / 1e3));
         let vector = query.map(|block| block.map(|x| f16::from_f32(x * x - 0.01)));

@@ -49,6 +49,12 @@ impl Record {
         (shared, said)
     }
 
+    /// Brings its opening into the processor's cache. Done for many in a row, their misses overlap.
+    pub(super) fn fetch(&self) {
+        let lines = self.packed.iter().step_by(64).take(6).fold(0, |sum, byte| sum ^ byte);
+        std::hint::black_box((lines, Arc::strong_count(&self.terms)));
+    }
+
     pub(super) fn memory(&self) -> Memory {
         let (shared, said) = self.unpack();
         shared.view(self.own_metadata(), said, self.number)

@@ -3,6 +3,7 @@
 use std::ops::Bound;
 
 use super::best::Best;
+use super::record::Record;
 use super::vectors::Probe;
 use super::{Card, Index, Row};
 use crate::store::{Candidate, Found, Search};
@@ -48,18 +49,32 @@ impl Index {
         chosen.dedup();
 
         let steering = search.steering.as_deref().map(Probe::new);
-        let candidates = chosen.into_iter().filter_map(|row| {
-            let (record, keyword) = (self.record(row)?, keywords[row as usize]);
-            let similarity = self.vectors.similarity(row, &probe);
-            let steered = steering.as_ref().map(|probe| self.vectors.similarity(row, probe));
-            let (memory, terms) = (record.memory(), record.terms.clone());
-            Some(Candidate { memory, similarity, keyword, terms, steered })
-        });
+        let candidates = self.candidates(&chosen, &probe, steering.as_ref(), &keywords);
         let next_expiry = search.live_at.and_then(|now| {
             let later = (Bound::Excluded((now, Row::MAX)), Bound::Unbounded);
             self.expiries.range(later).next().map(|&(expiry, _)| expiry)
         });
-        Found { revision: 0, candidates: candidates.collect(), statistics, next_expiry }
+        Found { revision: 0, candidates, statistics, next_expiry }
+    }
+
+    fn candidates(
+        &self,
+        rows: &[Row],
+        probe: &Probe,
+        steering: Option<&Probe>,
+        keywords: &[f32],
+    ) -> Vec<Candidate> {
+        let records: Vec<_> =
+            rows.iter().filter_map(|&row| Some((row, self.record(row)?))).collect();
+        records.iter().for_each(|(_, record)| record.fetch());
+        let candidate = |(row, record): (Row, &Record)| Candidate {
+            memory: record.memory(),
+            similarity: self.vectors.similarity(row, probe),
+            keyword: keywords[row as usize],
+            terms: record.terms.clone(),
+            steered: steering.map(|probe| self.vectors.similarity(row, probe)),
+        };
+        records.into_iter().map(candidate).collect()
     }
 
     /// Returns the `count` of `rows` with the highest similarity.

@@ -36,6 +36,11 @@ struct Span {
 }
 
 impl Span {
+    fn blocks(self) -> Range<usize> {
+        let first = self.first_block as usize;
+        first..first + self.pieces as usize * (self.width as usize).div_ceil(BLOCK)
+    }
+
     fn pieces(self) -> impl Iterator<Item = Range<usize>> {
         let (first, blocks) = (self.first_block as usize, (self.width as usize).div_ceil(BLOCK));
         (0..self.pieces as usize).map(move |i| first + i * blocks..first + (i + 1) * blocks)
@@ -93,10 +98,9 @@ impl Vectors {
 
     /// Overwrites a removed row's vectors, from which its text could be guessed.
     pub(super) fn wipe(&mut self, row: Row) {
-        for piece in self.spans[row as usize].pieces() {
-            self.halves[piece.clone()].fill([f16::ZERO; BLOCK]);
-            self.codes[piece].fill([0; BLOCK / 2]);
-        }
+        let blocks = self.spans[row as usize].blocks();
+        self.halves[blocks.clone()].fill([f16::ZERO; BLOCK]);
+        self.codes[blocks].fill([0; BLOCK / 2]);
     }
 
     /// Returns the highest cosine between the query and a row's vectors.
@@ -110,16 +114,13 @@ impl Vectors {
     pub(super) fn ceilings(&self, rows: &[Row], probe: &Probe) -> Vec<f32> {
         let coarse = probe.coarse.as_flattened();
         let offset = i32::from(ZERO) * coarse.iter().map(|&x| i32::from(x)).sum::<i32>();
-        let pieces = rows.iter().enumerate().flat_map(|(place, &row)| {
+        let items = rows.iter().map(|&row| {
             let span = self.spans[row as usize];
-            span.pieces().map(move |piece| ((place, span.step), &self.codes[piece]))
+            (span.step, &self.codes[span.blocks()])
         });
-        let mut ceilings = vec![-1.0_f32; rows.len()];
-        kernel::scan(pieces, &probe.coarse, |(place, step), dot| {
-            let estimate = (dot - offset) as f32 * step * probe.step;
-            ceilings[place] = ceilings[place].max(estimate + MARGIN * (step + probe.step));
-        });
-        ceilings
+        kernel::scan(items, &probe.coarse, |step, dot| {
+            (dot - offset) as f32 * step * probe.step + MARGIN * (step + probe.step)
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {

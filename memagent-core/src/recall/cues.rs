@@ -34,7 +34,7 @@ impl Cues {
         let (mut own, mut yours) = (0.0, 0.0);
         for sentence in sentences(text) {
             let words = words(sentence);
-            cues.asks |= is_question(sentence, &words);
+            cues.asks |= is_question(sentence);
             for (at, word) in words.iter().enumerate() {
                 match word.form.split('\'').next().unwrap_or_default() {
                     "i" | "im" | "ive" | "my" | "me" | "mine" | "we" | "our" => own += 1.0,
@@ -57,12 +57,13 @@ pub(crate) fn opening(text: &str) -> &str {
     &text[..text.floor_char_boundary(OPENING_BYTES)]
 }
 
-/// Tells whether a sentence with these words asks something. Chat often leaves the mark out.
-pub(super) fn is_question(sentence: &str, words: &[Word]) -> bool {
-    let marks = &sentence[words.last().map_or(0, |word| word.span.end)..];
+/// Tells whether a sentence asks something. Chat often leaves the mark out.
+pub(super) fn is_question(sentence: &str) -> bool {
+    let marks = sentence.rsplit(char::is_alphanumeric).next().unwrap_or_default();
     if marks.contains(['?', '？', '؟', '.', '!']) {
         return marks.contains(['?', '？', '؟']);
     }
+    let words = &words(sentence);
     match (form_at(words, 0), form_at(words, 1)) {
         ("what" | "when" | "how", "a" | "an" | "i" | "we") => false,
         ("what" | "whats" | "where" | "when" | "which" | "who" | "why" | "how", _) => true,

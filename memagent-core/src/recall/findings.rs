@@ -25,6 +25,10 @@ impl Findings {
     pub(crate) fn new(terms: &[Term], answers: Vec<Found>) -> Self {
         let mut all = Self::default();
         for Found { mut candidates, statistics, .. } in answers {
+            if all.candidates.is_empty() {
+                // Candidates are large, and one owner's need not move.
+                std::mem::swap(&mut all.candidates, &mut candidates);
+            }
             all.candidates.append(&mut candidates);
             all.totals.memories += statistics.memories;
             all.totals.terms += statistics.terms;

@@ -27,7 +27,7 @@ pub(super) fn point(text: &str) -> Option<String> {
     let asks = |sentence: &&str| {
         let opening = clip(sentence, POINT_BYTES);
         let words = words(&opening);
-        is_question(&opening, &words) || opens_a_request(&words)
+        is_question(&opening) || opens_a_request(&words)
     };
     let is_personal = |sentence: &&str| words(sentence).iter().any(|it| is_first_person(&it.form));
     let ends: Vec<_> = [*first, *last].into_iter().filter(asks).collect();

@@ -16,8 +16,9 @@ use crate::text::terms::{each_form, fold, is_unspaced, term, terms};
 use crate::text::{Word, words};
 use crate::{Message, Order, Query, Role, Zone};
 
-const NEAREST: usize = 60;
-const BY_KEYWORD: usize = 36;
+/// How many are taken by meaning and by keyword. Among people each brings more neighbours along.
+const HITS: (usize, usize) = (60, 36);
+const HITS_AMONG_PEOPLE: (usize, usize) = (36, 24);
 const DATED: usize = 40;
 const IMPORTANT: usize = 10;
 /// What should shape a request is often far from it in meaning, and is usually important.
@@ -244,21 +245,21 @@ impl Plan {
         let since = self.newer_than.and_then(after);
         let dates = self.said_in.iter().filter(|period| period.weight > 0.5).map(told);
         let dates: Vec<_> = dates.chain(since).collect();
-        let (neighbours, important) = match self.intent {
-            Intent::AboutSpeaker => (NEIGHBOURS_AMONG_PEOPLE, IMPORTANT),
-            Intent::Question => (NEIGHBOURS, IMPORTANT),
-            Intent::Request => (NEIGHBOURS, IMPORTANT_TO_A_REQUEST),
+        let ((nearest, by_keyword), neighbours, important) = match self.intent {
+            Intent::AboutSpeaker => (HITS_AMONG_PEOPLE, NEIGHBOURS_AMONG_PEOPLE, IMPORTANT),
+            Intent::Question => (HITS, NEIGHBOURS, IMPORTANT),
+            Intent::Request => (HITS, NEIGHBOURS, IMPORTANT_TO_A_REQUEST),
         };
         Search {
             filter: query.filter.clone(),
             as_of: query.as_of,
             live_at: Some(live_at),
-            keyword: BY_KEYWORD.max(query.top_k),
+            keyword: by_keyword.max(query.top_k),
             dated: if dates.is_empty() { 0 } else { DATED.max(query.top_k) },
             dates,
             neighbours: if query.order == Order::Relevance { neighbours } else { 0 },
             important: important.max(query.top_k),
-            ..Search::new(vector, terms, NEAREST.max(enough))
+            ..Search::new(vector, terms, nearest.max(enough))
         }
     }
 }

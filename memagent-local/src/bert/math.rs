@@ -43,7 +43,7 @@ impl LayerNorm {
 }
 
 /// GELU as a polynomial. It is within 0.0002 of the exact one, far less than the rounding to eight
-/// bits that follows, and takes a third of the time.
+/// bits that follows, and needs no exponential.
 pub(super) struct Gelu;
 
 impl SimdUnaryOp<f32> for Gelu {

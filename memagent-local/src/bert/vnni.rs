@@ -119,7 +119,7 @@ impl Tile<'_> {
     }
 
     #[target_feature(enable = "avx512f,avx512vnni")]
-    #[inline(never)]
+    #[inline]
     fn sums<const ROWS: usize>(&self) -> [[__m512i; REGISTERS]; ROWS] {
         let count = self.steps.len();
         let inputs = self.input.bytes().as_chunks::<DEPTH>().0;
@@ -127,7 +127,8 @@ impl Tile<'_> {
         for (row, slot) in (self.row..).zip(&mut rows) {
             *slot = &inputs[row * count..][..count];
         }
-        // The first two tiles of a panel each fetch half of the next, which is all a query has.
+        // The first two tiles of a panel each fetch half of the next, and a lone tile all of it.
+        let is_alone = self.input.scales().len() <= TILE_ROWS;
         let half = (self.row / TILE_ROWS).min(1) * size_of::<Step>() / 2;
         let ahead = size_of_val(self.steps) + half;
 
@@ -136,6 +137,10 @@ impl Tile<'_> {
             let next = std::ptr::from_ref(step).cast::<i8>().wrapping_add(ahead);
             _mm_prefetch::<_MM_HINT_T1>(next);
             _mm_prefetch::<_MM_HINT_T1>(next.wrapping_add(64));
+            if is_alone {
+                _mm_prefetch::<_MM_HINT_T1>(next.wrapping_add(128));
+                _mm_prefetch::<_MM_HINT_T1>(next.wrapping_add(192));
+            }
             // SAFETY: both types are 256 plain bytes.
             let weights = unsafe { transmute::<Step, [__m512i; REGISTERS]>(*step) };
             for row in 0..ROWS {

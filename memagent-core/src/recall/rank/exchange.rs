@@ -5,7 +5,7 @@ use super::matching::Match;
 use crate::recall::cues::{is_question, opening};
 use crate::recall::lexicon::{Hits, Lexicon, raise};
 use crate::terms;
-use crate::text::{sentences, words};
+use crate::text::sentences;
 
 /// How many turns away a message still lends its meaning and words.
 const REACH: usize = 8;
@@ -90,14 +90,7 @@ pub(super) fn surroundings(sources: Sources<'_>, matches: &[Match], index: usize
 /// Returns the share of the query that the questions in a message cover.
 pub(super) fn asked(message: &str, lexicon: &Lexicon) -> f32 {
     let mut hits = Hits::default();
-    // Most sentences end in a mark, which settles it without their words being read.
-    let asks = |it: &&str| match it.as_bytes() {
-        [.., before, mark @ (b'?' | b'.' | b'!')] if before.is_ascii_alphanumeric() => {
-            *mark == b'?'
-        }
-        _ => is_question(it, &words(it)),
-    };
-    let questions = sentences(opening(message)).filter(asks);
+    let questions = sentences(opening(message)).filter(|it| is_question(it));
     let found = questions.flat_map(terms).filter_map(|term| lexicon.likeness(term));
     found.for_each(|likeness| raise(&mut hits, &likeness.hits, 1.0));
     lexicon.coverage(&hits)

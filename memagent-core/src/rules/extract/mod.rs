@@ -25,6 +25,7 @@ pub use self::voice::{Passage, passages};
 use super::nets::{Nets, SHIPPED, understands};
 use super::scorer::is_latin;
 use super::worth::{Worth, stated_features};
+use crate::memory::expiry::PERMANENT;
 use crate::text::{MASK, find_secrets, is_stop_word, words};
 use crate::{Embedder, Extracted, Extractor, Message, Purpose, Result, Role, Setting};
 
@@ -36,9 +37,8 @@ const KEPT_IN_DOUBT: f32 = 0.06;
 const IN_DOUBT: Range<f32> = 0.02..0.9;
 /// Below this chance of the cut, a fact keeps the words after it, which may qualify it.
 const SURE_CUT: f32 = 0.7;
-/// From this chance, a phrase in a question is kept, and the importance that it gets.
+/// From this chance, a phrase in a question is kept.
 const BELONGS: f32 = 0.25;
-const OF_A_BELONGING: f64 = 0.6;
 /// The importance of what the speaker asks to have remembered.
 const REQUESTED: f64 = 0.85;
 
@@ -178,7 +178,7 @@ impl RuleExtractor {
             let (span, chance) =
                 phrases.into_iter().map(judge).max_by(|a, b| a.1.total_cmp(&b.1))?;
             (chance >= BELONGS).then(|| Extracted {
-                importance: self.scores.then_some(OF_A_BELONGING),
+                importance: self.scores.then_some(PERMANENT),
                 is_belonging: true,
                 ..Extracted::new(&clause.text[span])
             })
