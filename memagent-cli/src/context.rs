@@ -12,7 +12,8 @@ use memagent::{
     Agent, ChatModel, Database, Embedder, Engine, NoMasker, Scope, Thresholds, UserId, UserMemory,
     Zone,
 };
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
+use tokio::task::JoinHandle;
 
 use crate::flags::Flags;
 use crate::models::{self, Unloaded};
@@ -39,8 +40,11 @@ pub(crate) struct Context {
     named_zone: Option<Zone>,
     database: Arc<OnceCell<Database>>,
     embedder: Arc<OnceCell<Arc<dyn Embedder>>>,
-    default_embedder: Arc<OnceCell<Option<Arc<dyn Embedder>>>>,
+    /// The default embedder, if it began to load before the store could say which it needs.
+    likely_embedder: Arc<Mutex<Option<Loading>>>,
 }
+
+type Loading = JoinHandle<Option<Arc<dyn Embedder>>>;
 
 impl Context {
     pub(crate) fn new(invocation: Invocation, flags: Flags, settings: Settings) -> Result<Self> {
@@ -59,7 +63,7 @@ impl Context {
             named_zone: zone,
             database: Arc::default(),
             embedder: Arc::default(),
-            default_embedder: Arc::default(),
+            likely_embedder: Arc::default(),
         })
     }
 
@@ -131,9 +135,9 @@ impl Context {
     pub(crate) async fn embedder(&self) -> Result<Arc<dyn Embedder>> {
         let load = async || {
             let name = self.embedder_in_use().await?;
-            let is_default = name == Some(format!("local/{DEFAULT_MODEL}"));
-            if is_default
-                && let Some(embedder) = self.default_embedder().await
+            if name == Some(format!("local/{DEFAULT_MODEL}"))
+                && let Some(loading) = self.likely_embedder.lock().await.take()
+                && let Ok(Some(embedder)) = loading.await
                 && name.as_deref() == Some(embedder.model())
             {
                 return Ok(embedder);
@@ -145,17 +149,14 @@ impl Context {
 
     /// Starts on what a recall will most likely need, so that a second core is busy while the
     /// store opens. It is for commands that somebody waits for, and that end soon.
-    pub(crate) fn warm_up(&self) {
-        let context = self.clone();
+    pub(crate) async fn warm_up(&self) {
         if self.embedder_name().is_none() {
-            tokio::spawn(async move { context.default_embedder().await });
+            let settings = self.settings.clone();
+            let loading = tokio::spawn(async move { models::cached_default(&settings).await });
+            *self.likely_embedder.lock().await = Some(loading);
         }
         // The first text to be masked compiles the patterns.
         tokio::task::spawn_blocking(|| memagent::mask_secrets(""));
-    }
-
-    async fn default_embedder(&self) -> Option<Arc<dyn Embedder>> {
-        self.default_embedder.get_or_init(|| models::cached_default(&self.settings)).await.clone()
     }
 
     /// Tells whether the embedder can be loaded without a download.

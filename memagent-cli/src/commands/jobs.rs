@@ -8,7 +8,7 @@ use memagent::{Job, JobStatus, limits};
 
 use super::ids::TypedId;
 use crate::context::Context;
-use crate::output::{Output, line};
+use crate::output::{Output, counted, line};
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -62,7 +62,9 @@ impl Jobs {
 
 fn row(out: Output, job: &Job) -> String {
     let detail = match job.status {
-        JobStatus::Done => format!("{} messages, {} facts", job.messages, job.facts.len()),
+        JobStatus::Done => {
+            format!("{}, {}", counted(job.messages, "message"), counted(job.facts.len(), "fact"))
+        }
         _ => job.reason.as_deref().map(line).unwrap_or_default(),
     };
     format!("{}  {}  {:7}  {detail}", job.id, out.time(job.created_at), job.status)

@@ -48,7 +48,7 @@ pub(crate) struct Recall {
 
 impl Recall {
     pub(super) async fn run(self, context: &Context) -> Result<()> {
-        context.warm_up();
+        context.warm_up().await;
         let mut query = Query::new(crate::stdin::or_words(&self.query)?)
             .top_k(self.top_k)
             .profile(self.profile);

@@ -13,8 +13,9 @@ use memagent::{
 };
 use serde_json::json;
 
+use super::ids::TypedId;
 use crate::context::Context;
-use crate::output::{line, progress_bar};
+use crate::output::{counted, line, progress_bar};
 
 #[derive(Args)]
 pub(crate) struct Export {
@@ -188,9 +189,8 @@ fn summary(report: &Imported, take_back: &str) -> String {
         .map(|it| format!("{:8}{:8}{}", it.change, it.kind, line(&it.content)))
         .collect();
     let verb = if report.dry_run { "Would import" } else { "Imported" };
-    lines.push(format!(
-        "{verb} {facts} facts and {messages} messages ({format}); {skipped} known already."
-    ));
+    let (facts, messages) = (counted(facts, "fact"), counted(messages, "message"));
+    lines.push(format!("{verb} {facts} and {messages} ({format}); {skipped} known already."));
     lines.push(format!(
         "{new} new, {revised} revised, {removed} removed, {left_out} left out, {} unreadable.",
         report.error_count
@@ -217,7 +217,7 @@ fn summary(report: &Imported, take_back: &str) -> String {
 pub(crate) struct Imports {
     /// Erase what this import added, and restore what it revised
     #[arg(long, value_name = "ID")]
-    take_back: Option<ImportId>,
+    take_back: Option<TypedId>,
     /// Cover the account's end users and shared knowledge too
     #[arg(long)]
     account: bool,
@@ -230,16 +230,23 @@ impl Imports {
             let imports = memory.imports(self.account).await?;
             let row = |PastImport { id, at, facts, messages, sources, .. }: &PastImport| {
                 let (at, sources) = (at.format("%F %R UTC"), line(&sources.join(", ")));
-                format!("{id}  {at}  {facts} facts, {messages} messages  {sources}")
-                    .trim_end()
-                    .into()
+                let (facts, messages) = (counted(facts, "fact"), counted(messages, "message"));
+                format!("{id}  {at}  {facts}, {messages}  {sources}").trim_end().into()
             };
             return context.out.show_rows(&imports, imports.iter().map(row), "No imports.");
         };
-        let taken = memory.take_back(id, self.account).await?;
+        let id = match id.whole() {
+            Some(id) => id,
+            None => {
+                let imports = memory.imports(self.account).await?;
+                id.among("import", imports.iter().map(|it| it.id.into()))?
+            }
+        };
+        let taken = memory.take_back(id.into(), self.account).await?;
         let TakenBack { removed, restored, kept, .. } = taken;
+        let noun = if removed == 1 { "memory" } else { "memories" };
         let text = format!(
-            "Erased {removed} memories and restored {restored}; {kept} had changed since and stay."
+            "Erased {removed} {noun} and restored {restored}; {kept} had changed since and stay."
         );
         context.out.show(&taken, text)
     }

@@ -111,6 +111,9 @@ async fn a_convention_comes_back_in_its_own_repository_and_only_when_it_matters(
         assert!(context.contains("always use pnpm"), "{event}: {context}");
     }
     assert_eq!(machine.hook("UserPromptSubmit", "two", &web, "how tall is Kilimanjaro?").await, "");
+    let event = json!({ "hook_event_name": "UserPromptSubmit", "cwd": web, "prompt": prompt });
+    let half_an_emoji = event.to_string().replace("zod package", r"zod package \ud83d");
+    assert!(machine.0.pipe(&half_an_emoji, &["hook"]).await.unwrap().contains("always use pnpm"));
     assert_eq!(machine.hook("UserPromptSubmit", "three", &api, prompt).await, "");
     assert_eq!(machine.hook("SessionStart", "three", &api, "").await, "");
 
@@ -187,7 +190,7 @@ async fn nothing_makes_the_hook_fail() {
     machine.0.export("HF_ENDPOINT", hub.uri());
     machine.0.export("HF_HUB_OFFLINE", "0");
     machine.0.export("HF_HUB_CACHE", machine.path("empty"));
-    assert!(machine.complaint(&stop, &["hook"]).await.contains("still downloading"));
+    assert!(machine.complaint(&stop, &["hook"]).await.contains("not downloaded yet"));
     let asked = async {
         while hub.received_requests().await.unwrap().is_empty() {
             tokio::time::sleep(std::time::Duration::from_millis(30)).await;

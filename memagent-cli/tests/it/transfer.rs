@@ -140,4 +140,9 @@ async fn the_commands_preview_import_list_and_take_back() {
     let take_back: Vec<_> = told.rsplit_once("memagent ").unwrap().1.split_whitespace().collect();
     assert!(run(&take_back).await.starts_with("Erased 2 memories"));
     assert_eq!(run(&markdown).await, "");
+
+    let told = run(&["import", "a.md"]).await;
+    assert!(told.starts_with("Imported 1 fact and 0 messages"), "{told}");
+    let end = &told.trim_end()[told.trim_end().len() - 6..];
+    assert!(run(&["imports", "--take-back", end]).await.starts_with("Erased 1 memory "));
 }

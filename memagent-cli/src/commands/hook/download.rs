@@ -21,7 +21,7 @@ pub(super) async fn ensure(context: &Context) -> Result<()> {
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command.spawn().context("cannot start downloading the embedding model")?;
     bail!(
-        "the embedding model is still downloading; if this lasts, `memagent recall test` shows why"
+        "the embedding model is not downloaded yet; if this lasts, `memagent recall test` shows why"
     )
 }
 

@@ -11,6 +11,7 @@ use anyhow::{Context as _, Result, bail};
 use clap::Args;
 use memagent::{Query, escape_wrappers, limits};
 use serde::Deserialize;
+use serde_bytes::ByteBuf;
 use serde_json::json;
 
 use crate::context::Context;
@@ -43,7 +44,8 @@ struct HookEvent {
     session_id: Option<String>,
     cwd: Option<PathBuf>,
     transcript_path: Option<PathBuf>,
-    prompt: Option<String>,
+    /// Bytes, since JavaScript writes half of an emoji as an escape that no string can hold.
+    prompt: Option<ByteBuf>,
 }
 
 impl Hook {
@@ -71,12 +73,12 @@ impl Hook {
         let folder = event.cwd.or(context.flags.project.clone()).unwrap_or_else(|| ".".into());
         let context = context.in_project(Some(folder));
         if name == "UserPromptSubmit" {
-            context.warm_up();
+            context.warm_up().await;
         }
         download::ensure(&context).await?;
         let memories = match name {
             "SessionStart" => self.profile(&context).await?,
-            "UserPromptSubmit" => self.recall(&context, event.prompt.unwrap_or_default()).await?,
+            "UserPromptSubmit" => self.recall(&context, &event.prompt.unwrap_or_default()).await?,
             _ => {
                 let path = event.transcript_path.context("the event has no transcript_path")?;
                 return learn::from_transcript(&context, &path, event.session_id).await;
@@ -94,8 +96,8 @@ impl Hook {
         Ok(context.memory_without_models().await?.profile(Some(budget)).await?.text)
     }
 
-    async fn recall(&self, context: &Context, prompt: String) -> Result<String> {
-        let prompt = within_limits(&prompt);
+    async fn recall(&self, context: &Context, prompt: &[u8]) -> Result<String> {
+        let prompt = within_limits(&String::from_utf8_lossy(prompt));
         if prompt.trim().is_empty() {
             return Ok(String::new());
         }
