@@ -5,7 +5,7 @@ use std::ops::Range;
 use chrono::{DateTime, Utc};
 
 use super::keyless;
-use crate::text::clip;
+use crate::text::{Echoes, clip};
 use crate::{Ingest, Kind, Masker, Message, Query, Recall, Role, Zone, limits};
 
 const MEMORIES: usize = 10;
@@ -49,9 +49,9 @@ pub(super) fn storable(role: Role, text: &str) -> Message {
 }
 
 /// Masks text of any length, and fits it into what a memory accepts.
-pub(super) fn masked(role: Role, text: &str, masker: &dyn Masker) -> Message {
+pub(super) fn masked(role: Role, text: &str, masker: &dyn Masker, echoes: &mut Echoes) -> Message {
     let mut text = clip(text, MASKED_BYTES).into_owned();
-    masker.mask(&mut text);
+    masker.mask_turn(&mut text, echoes);
     storable(role, &text)
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::prompt;
+use crate::text::Echoes;
 use crate::traits::chat::openai::{role_of, text_of};
 use crate::{Error, Masker, Message, Result, Role};
 
@@ -44,12 +45,14 @@ impl Thread {
         })?;
         let newest = messages.iter().rfind(|it| role_of(it) != Some(Role::System));
         let news = newest.and_then(spoken).filter(|it| it.role == Role::User);
-        let masked = |it: Message| prompt::masked(it.role, &it.content, masker);
+        let masked =
+            |it: Message, echoes: &mut _| prompt::masked(it.role, &it.content, masker, echoes);
         let opening = messages.iter().filter_map(spoken).find(|it| it.role == Role::User);
-        let opening = opening.map(masked).unwrap_or_default().content;
-        let mut spoken: Vec<_> =
-            messages.iter().rev().filter_map(spoken).take(MESSAGES_READ).map(masked).collect();
-        spoken.reverse();
+        let opening =
+            opening.map(|it| masked(it, &mut Echoes::default())).unwrap_or_default().content;
+        let latest: Vec<_> = messages.iter().rev().filter_map(spoken).take(MESSAGES_READ).collect();
+        let mut echoes = Echoes::default();
+        let spoken = latest.into_iter().rev().map(|it| masked(it, &mut echoes)).collect();
         Ok(Self {
             spoken,
             has_news: news.is_some(),

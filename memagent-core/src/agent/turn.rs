@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::prompt;
+use crate::text::Echoes;
 use crate::{
     JobId, Masker, Message, Metadata, NewFact, Recalled, Remembered, Result, Role, Usage, Zone,
     limits,
@@ -107,18 +108,20 @@ impl Turn {
         self.at.map_or(Ok(()), crate::text::time::check)?;
         self.session_id.take_if(|id| id.trim().is_empty());
         self.system_prompt.take_if(|template| template.trim().is_empty());
-        masker.mask(&mut self.message);
 
         // Providers refuse blank messages, and a tool's result without the call that it answers.
         self.history.retain(|it| it.role != Role::Tool && !it.content.trim().is_empty());
         self.history.drain(..self.history.len().saturating_sub(HISTORY_MESSAGES));
+        let echoes = &mut Echoes::default();
         for earlier in &mut self.history {
             // The caller did not choose how long a model's reply was.
             if earlier.role != Role::Assistant {
                 limits::check_size("a message of the history", &earlier.content)?;
             }
-            earlier.content = prompt::masked(earlier.role, &earlier.content, masker).content;
+            earlier.content =
+                prompt::masked(earlier.role, &earlier.content, masker, echoes).content;
         }
+        masker.mask_turn(&mut self.message, echoes);
         Ok(self)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use chrono::{DateTime, Utc};
 
 use crate::text::{
-    Correction, Echoes, MASK, is_like_a_password, is_stop_word, sentences, time, words,
+    Correction, Echoes, MASK, is_like_a_password, is_stop_word, redact, sentences, time, words,
 };
 use crate::{
     Edit, Error, Expiry, Ingest, Masker, Message, Metadata, NewFact, Query, Result, Zone, limits,
@@ -15,6 +15,9 @@ use crate::{
 pub(crate) const HISTORY: usize = 6;
 const REASON_BYTES: usize = 300;
 const ANSWER_BYTES: usize = 80;
+
+/// Where the secrets of a text are.
+type Secrets = Vec<Range<usize>>;
 
 /// Cleans input in place. A method that returns a number counts the secrets that it masked.
 #[derive(Clone, Copy)]
@@ -74,48 +77,47 @@ impl Cleaner<'_> {
 
     /// Masks the secrets that only an earlier turn shows to be such.
     pub(crate) fn replies(self, before: &[Message], turns: &mut [Message]) -> usize {
-        let mut masked = 0;
+        let (mut masked, mut echoes) = (0, Echoes::default());
         for at in 0..turns.len() {
             let (earlier, [turn, ..]) = turns.split_at_mut(at) else { break };
             let mut recent = before.iter().chain(&*earlier).rev().take(2);
             let is_own = |it: &&Message| (it.role, &it.speaker) == (turn.role, &turn.speaker);
             let (last, own) = (recent.clone().next(), recent.find(is_own));
-            let answered = last.and_then(|asked| self.answer(turn, asked));
-            masked += answered.or_else(|| self.correction(turn, own?)).unwrap_or(0);
+            let asked = last.filter(|last| last.role != turn.role);
+            let question = asked.and_then(|it| sentences(&it.content).last()?.strip_suffix('?'));
+            let mut secrets = match question {
+                Some(question) => self.answer(&turn.content, question),
+                None => own.and_then(|own| self.correction(&turn.content, &own.content)),
+            }
+            .unwrap_or_default();
+            echoes.add_to(&mut secrets, &turn.content);
+            masked += redact(&mut turn.content, secrets);
         }
         masked
     }
 
-    /// Masks a short answer to a question for a secret.
-    fn answer(self, message: &mut Message, asked: &Message) -> Option<usize> {
-        if message.role == asked.role {
-            return None;
-        }
-        let opening = format!("{} is ", sentences(&asked.content).last()?.strip_suffix('?')?);
-        self.mask_after(&opening, 0..message.content.trim().len(), message)
+    /// Finds the secret in a short answer to a question for one.
+    fn answer(self, message: &str, question: &str) -> Option<Secrets> {
+        self.secrets_after(&format!("{question} is "), message, 0..message.trim().len())
     }
 
-    /// Masks what corrects a secret in its speaker's last message, unless that has another number
+    /// Finds what corrects a secret in its speaker's last message, unless that has another number
     /// which it could stand for.
-    fn correction(self, message: &mut Message, own: &Message) -> Option<usize> {
-        if !own.content.contains(MASK) || own.content.contains(|c: char| c.is_ascii_digit()) {
+    fn correction(self, message: &str, own: &str) -> Option<Secrets> {
+        if !own.contains(MASK) || own.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }
-        let whole = message.content.trim();
-        let correction = Correction::of(whole).map(|it| it.span);
-        let part = correction.clone().unwrap_or(0..whole.len());
-        let last = whole[part.clone()].trim_end_matches(['.', '!']).rsplit(' ').next()?;
-        // A plain number may as well answer a question, so it takes a word of correction.
+        let part = Correction::of(message.trim())?.span;
+        let last = message.trim()[part.clone()].trim_end_matches(['.', '!']).rsplit(' ').next()?;
         let is_pin = last.len() >= 4 && last.bytes().all(|byte| byte.is_ascii_digit());
-        (is_like_a_password(last) || is_pin && correction.is_some()).then_some(())?;
-        self.mask_after("password is ", part, message)
+        (is_like_a_password(last) || is_pin).then_some(())?;
+        self.secrets_after("password is ", message, part)
     }
 
-    /// Masks the last word of a part of the trimmed message, if it is all that the part says and
-    /// would be a secret after `opening`.
-    fn mask_after(self, opening: &str, part: Range<usize>, message: &mut Message) -> Option<usize> {
-        let whole = message.content.trim();
-        let said = Some(&whole[part.clone()]).filter(|it| it.len() <= ANSWER_BYTES)?;
+    /// Finds what would be secret after `opening` in the last word of a part of the trimmed message,
+    /// if that word is all that the part says.
+    fn secrets_after(self, opening: &str, message: &str, part: Range<usize>) -> Option<Secrets> {
+        let said = Some(&message.trim()[part.clone()]).filter(|it| it.len() <= ANSWER_BYTES)?;
         let (lead, last) = said.split_at(said.rfind(' ').map_or(0, |at| at + 1));
         // "Yes" and "tomorrow" answer questions about a password too.
         let is_odd = last
@@ -125,11 +127,10 @@ impl Cleaner<'_> {
         if !is_odd || !is_bare {
             return None;
         }
-        let mut statement = [opening, last].concat();
-        let masked = Some(self.masker.mask(&mut statement)).filter(|&count| count > 0)?;
-        let last = statement.strip_prefix(opening)?;
-        message.content = [&whole[..part.start], lead, last, &whole[part.end..]].concat();
-        Some(masked)
+        let start = message.len() - message.trim_start().len() + part.start + lead.len();
+        let moved = |at: usize| Some(start + at.checked_sub(opening.len())?);
+        let secrets = self.masker.secrets(&[opening, last].concat()).into_iter();
+        Some(secrets.filter_map(|at| Some(moved(at.start)?..moved(at.end)?)).collect())
     }
 
     pub(crate) fn edit(self, edit: &mut Edit) -> Result<usize> {

@@ -346,6 +346,17 @@ mod tests {
     }
 
     #[test]
+    fn among_people_fewer_hits_bring_more_neighbours_but_every_place_has_its_hits() {
+        let search = |text: &str, top_k| {
+            let search = plan(text).search(&Query::new(text).top_k(top_k), Vec::new(), Utc::now());
+            (search.nearest, search.keyword, search.neighbours)
+        };
+        assert_eq!(search("What did Bo bake?", 5), (36, 24, 3));
+        assert_eq!(search("What did I bake?", 5), (60, 36, 2));
+        assert_eq!(search("What did Bo bake?", 50), (100, 50, 3));
+    }
+
+    #[test]
     fn a_plan_for_tonight_does_not_ask_what_was_said_today() {
         assert!(plan("what shall I cook tonight?").said_in.is_empty());
         assert_eq!(plan("what did I cook today?").said_in.len(), 1);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use crate::Metadata;
-use crate::text::{Echoes, MASK, find_secrets, redacted};
+use crate::text::{Echoes, MASK, find_secrets, redact};
 
 /// Finds what must not be stored. Each part that it names is replaced with `[redacted]`.
 pub trait Masker: Send + Sync {
@@ -22,14 +22,14 @@ impl dyn Masker + '_ {
     /// Masks a text in place, and returns how many secrets it had.
     pub fn mask(&self, text: &mut String) -> usize {
         let secrets = self.secrets(text);
-        replace(text, secrets)
+        redact(text, secrets)
     }
 
     /// Does the same for one turn of a conversation, which may repeat a secret of an earlier one.
     pub(crate) fn mask_turn(&self, text: &mut String, echoes: &mut Echoes) -> usize {
         let mut secrets = self.secrets(text);
         echoes.add_to(&mut secrets, text);
-        replace(text, secrets)
+        redact(text, secrets)
     }
 
     pub(crate) fn mask_fields(&self, fields: &mut Metadata) -> usize {
@@ -50,14 +50,6 @@ impl dyn Masker + '_ {
             _ => 0,
         }
     }
-}
-
-fn replace(text: &mut String, secrets: Vec<Range<usize>>) -> usize {
-    let (masked, count) = redacted(text, secrets);
-    if count > 0 {
-        *text = masked.into_owned();
-    }
-    count
 }
 
 /// The default [`Masker`], which finds what [`mask_secrets`](crate::mask_secrets) does.

@@ -64,7 +64,9 @@ impl Hook {
         let input = tokio::task::spawn_blocking(crate::stdin::text).await??;
         // The parser's own message may quote the prompt.
         let Ok(event) = serde_json::from_str::<HookEvent>(&input) else {
-            bail!("standard input must be a hook's event: JSON with a hook_event_name");
+            bail!(
+                "standard input must be a hook's event: JSON with a hook_event_name, and any prompt as text"
+            );
         };
         let name = event.hook_event_name.as_str();
         if !EVENTS.contains(&name) {

@@ -177,3 +177,13 @@ async fn the_masker_can_be_replaced_and_a_long_reply_in_the_history_is_cut() {
         model.requests().into_iter().map(|it| it.messages[2].content.clone()).collect();
     assert_eq!(sent, ["My PIN is [redacted].", "My PIN is 4821."]);
 }
+
+#[tokio::test]
+async fn the_model_is_not_told_a_secret_that_a_later_turn_repeats() {
+    let (_, ana) = ana_knowing(&[]).await;
+    let model = Arc::new(ScriptedChat::new(["a"]));
+    let history = [Message::user("My password is plum-EXAMPLE-0"), Message::assistant("OK")];
+    let turn = Turn::new("Why does plum-EXAMPLE-0 not work?").history(history);
+    Agent::new(model.clone()).reply(&ana, turn).await.unwrap();
+    assert_eq!(model.requests()[0].messages[3].content, "Why does [redacted] not work?");
+}

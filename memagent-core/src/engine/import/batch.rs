@@ -44,7 +44,8 @@ pub(super) struct Importer {
     following: Option<Following>,
     /// The receipts that a dry run would have stored.
     rehearsed: HashSet<u64>,
-    echoes: Echoes,
+    /// The conversation that was read last, and its recent secrets.
+    echoes: (String, Echoes),
     batch: Gathering,
 }
 
@@ -88,7 +89,7 @@ impl Importer {
             source: None,
             following: None,
             rehearsed: HashSet::new(),
-            echoes: Echoes::default(),
+            echoes: Default::default(),
             batch: Gathering::default(),
         }
     }
@@ -98,7 +99,7 @@ impl Importer {
         match step {
             Step::Open { source, is_blank } => {
                 self.report.files += usize::from(!is_blank);
-                self.source = source.clone();
+                (self.source, self.echoes) = (source.clone(), Default::default());
                 if let Some(source) = source {
                     self.aim((Holder::Caller, None), self.caller.clone()).await?;
                     self.following = self.start_following(source).await?;
@@ -136,10 +137,15 @@ impl Importer {
         mut item: Item,
     ) -> Result<bool> {
         let scope = if let Item::Fact { scope, .. } = &mut item { scope.take() } else { None };
+        if let Item::Message { session_id, .. } = &item
+            && *session_id != self.echoes.0
+        {
+            self.echoes = (session_id.clone(), Echoes::default());
+        }
         let checked = self.caller.of_holder(&holder).and_then(|memory| {
             let memory =
                 scope.iter().try_fold(memory, |memory, it| memory.in_scope(it.parse()?))?;
-            checks::item(&mut item, &memory, &mut self.echoes)?;
+            checks::item(&mut item, &memory, &mut self.echoes.1)?;
             Ok(memory)
         });
         let memory = match checked {

@@ -104,6 +104,16 @@ async fn a_secret_that_answers_corrects_or_repeats_another_turn_is_masked() {
 }
 
 #[tokio::test]
+async fn a_secret_is_not_looked_for_in_the_next_conversation() {
+    let ana = ana().await;
+    let chats = r#"[{"role": "user", "session_id": "a", "content": "The password is Summer2024"},
+        {"role": "user", "session_id": "b", "content": "Open the album Summer2024"}]"#;
+    assert_eq!(import(&ana, chats).await.messages, 2);
+    let exported = export(&ana, false).await;
+    assert!(exported.contains("password is [redacted]") && exported.contains("album Summer2024"));
+}
+
+#[tokio::test]
 async fn memories_follow_their_file() {
     let ana = ana().await;
     assert_eq!(

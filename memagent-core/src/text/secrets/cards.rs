@@ -12,7 +12,8 @@ const OTHER_NUMBERS: [&str; 9] =
 /// What follows a card's number when all of it is typed out: the expiry, and then the security code.
 static AFTER_A_CARD: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?xi-u) ^ [\s,;|/-]{1,4} (?: exp[a-z.:]{0,6} \ ? )?
-        [01]?[0-9] / (?: 20 )? [0-9]{2} [\s,;|/-]{1,4} ( [0-9]{3,4} ) (?: $ | [\s)] | [.,;!] (?: $ | \s ) )";
+        [01]?[0-9] / (?: 20 )? [0-9]{2} (?: \| | \ ? [,;|/-]? \s{1,3} )
+        ( [0-9]{3,4} ) (?: \ * (?: $ | [\r\n)] ) | [.,;!] (?: $ | \s ) )";
     Regex::new(pattern).expect("the pattern is valid")
 });
 

@@ -3,42 +3,60 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-/// How many secrets are looked for at a time, and in how many texts after their own.
-const MOST: usize = 8;
-const TEXTS: usize = 6;
-/// How many characters in a row a correction may change.
-const SLIP: usize = 2;
+use super::is_like_a_password;
+use crate::text::{Correction, is_stop_word};
 
-/// The recent secrets of one conversation, each with how many texts have come since.
+/// How many secrets are looked for at a time, and in how many messages after their own.
+const MOST: usize = 8;
+const MESSAGES: usize = 6;
+/// A shorter secret, such as "base64", may well mean something else elsewhere.
+const SHORTEST: usize = 8;
+/// A retyping changes up to this many characters in a row, and is among this many words: those after
+/// the secret, or those of a whole message that is at most a reply away.
+const SLIP: usize = 2;
+const NEAR_WORDS: usize = 4;
+const NEAR_MESSAGES: usize = 2;
+
+/// The recent secrets of one conversation, each with how many messages have come since.
 #[derive(Default)]
 pub(crate) struct Echoes(VecDeque<(String, usize)>);
 
 impl Echoes {
-    /// Adds to a text's `secrets` the places where it repeats or retypes one of them, or one of an
-    /// earlier text.
+    /// Adds to the `secrets` of the next message the places where it repeats or retypes earlier ones.
     pub(crate) fn add_to(&mut self, secrets: &mut Vec<Range<usize>>, text: &str) {
         self.0.retain_mut(|(_, age)| {
             *age += 1;
-            *age <= TEXTS
+            *age <= MESSAGES
         });
-        let values = secrets.iter().filter_map(|secret| text.get(secret.clone()));
-        for value in values.filter(|value| is_like_a_password(value)) {
-            self.0.retain(|(known, _)| known != value);
-            self.0.push_front((value.to_owned(), 0));
-            self.0.truncate(MOST);
+        for (secret, age) in &self.0 {
+            secrets.extend(repeats(text, secret));
+            if *age <= NEAR_MESSAGES && pieces(text, 0).nth(NEAR_WORDS).is_none() {
+                secrets.extend(pieces(text, 0).filter(|at| is_a_slip(&text[at.clone()], secret)));
+            }
         }
-        for (secret, _) in &self.0 {
-            secrets.extend(repeats(text, secret).chain(retypings(text, secret)));
+        let values = secrets.iter().filter_map(|at| text.get(at.clone()));
+        for secret in values.filter(|value| is_distinctive(value)) {
+            self.0.retain(|(known, _)| known != secret);
+            self.0.push_front((secret.to_owned(), 0));
+            self.0.truncate(MOST);
         }
     }
 }
 
-/// Tells whether a value is too odd to be a word or a number that means something else elsewhere.
-pub(crate) fn is_like_a_password(value: &str) -> bool {
-    (6..=128).contains(&value.len())
-        && value.contains(|c: char| c.is_ascii_digit())
-        && value.contains(char::is_alphabetic)
-        && !value.contains(char::is_whitespace)
+/// Returns the places where a text repeats, retypes or corrects its own secrets.
+pub(super) fn within(text: &str, secrets: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for place in secrets.iter().filter(|at| is_distinctive(&text[(*at).clone()])).take(MOST) {
+        let secret = &text[place.clone()];
+        let after = pieces(text, place.end).take(NEAR_WORDS);
+        found.extend(after.filter(|at| is_a_slip(&text[at.clone()], secret)));
+        found.extend(repeats(text, secret).chain(correction(text, place.end)));
+    }
+    found
+}
+
+fn is_distinctive(secret: &str) -> bool {
+    secret.len() >= SHORTEST && is_like_a_password(secret)
 }
 
 fn repeats(text: &str, secret: &str) -> impl Iterator<Item = Range<usize>> {
@@ -49,14 +67,23 @@ fn repeats(text: &str, secret: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-fn retypings(text: &str, secret: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
-    text.split_inclusive(char::is_whitespace).filter_map(move |piece| {
+/// Returns the password in a rest of the text that says no more than "no wait, it's tulip9876".
+fn correction(text: &str, from: usize) -> Option<Range<usize>> {
+    let start = pieces(text, from).next()?.start;
+    let span = Correction::of(&text[start..])?.span;
+    let mut said = pieces(&text[..start + span.end], start + span.start)
+        .filter(|at| !is_stop_word(&text[at.clone()].to_lowercase()));
+    said.next().filter(|at| is_distinctive(&text[at.clone()]) && said.next().is_none())
+}
+
+/// Returns what stands between spaces from a byte on, without the marks around it.
+fn pieces(text: &str, mut end: usize) -> impl Iterator<Item = Range<usize>> {
+    text[end..].split_inclusive(char::is_whitespace).filter_map(move |piece| {
         let is_edge = |c: char| c.is_whitespace() || "\"'`*()“”‘’.,;:?".contains(c);
         end += piece.len();
         let opened = piece.trim_start_matches(is_edge);
         let (start, word) = (end - opened.len(), opened.trim_end_matches(is_edge));
-        (is_like_a_password(word) && is_a_slip(word, secret)).then_some(start..start + word.len())
+        (!word.is_empty()).then_some(start..start + word.len())
     })
 }
 
@@ -64,23 +91,32 @@ fn is_a_slip(word: &str, secret: &str) -> bool {
     let is_same = |(a, b): &(char, char)| a.eq_ignore_ascii_case(b);
     let opening = word.chars().zip(secret.chars()).take_while(is_same).count();
     let ending = word.chars().rev().zip(secret.chars().rev()).take_while(is_same).count();
-    let lengths = [word, secret].map(|it| it.chars().count());
-    lengths[0].abs_diff(lengths[1]) <= SLIP && opening + ending + SLIP >= lengths[0].max(lengths[1])
+    let [a, b] = [word, secret].map(|it| it.chars().count());
+    is_like_a_password(word) && a.abs_diff(b) <= SLIP && opening + ending + SLIP >= a.max(b)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// Tells for each of eight messages after two secrets whether something in it is masked.
+    fn masked(message: &str) -> Vec<bool> {
+        let masks = |gap: usize| {
+            let (mut echoes, mut secrets) = (Echoes::default(), Vec::new());
+            echoes.add_to(&mut vec![0..8, 9..15], "hunter22 base64");
+            (0..gap).for_each(|_| echoes.add_to(&mut Vec::new(), "OK"));
+            echoes.add_to(&mut secrets, message);
+            !secrets.is_empty()
+        };
+        (0..8).map(masks).collect()
+    }
+
     #[test]
-    fn a_secret_is_looked_for_in_six_more_texts() {
-        let mut echoes = Echoes::default();
-        echoes.add_to(&mut Vec::from([0..8, 9..14]), "hunter22 tulip");
-        let counts = (0..8).map(|_| {
-            let mut secrets = Vec::new();
-            echoes.add_to(&mut secrets, "is it hunter23, tulip or xhunter2299?");
-            secrets.len()
-        });
-        assert_eq!(counts.collect::<Vec<_>>(), [1, 1, 1, 1, 1, 1, 0, 0]);
+    fn a_repeat_is_looked_for_longer_than_a_retyping() {
+        assert_eq!(masked("so I log in with hunter22?"), [vec![true; 6], vec![false; 2]].concat());
+        assert_eq!(masked("sry its hunter23"), [vec![true; 2], vec![false; 6]].concat());
+        for other in ["we named the new server hunter23", "xhunter2299", "run base64"] {
+            assert_eq!(masked(other), [false; 8], "{other}");
+        }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-pub(crate) use self::echoes::{Echoes, is_like_a_password};
+pub(crate) use self::echoes::Echoes;
 use super::terms::is_unspaced;
 use super::{Word, is_stop_word, words};
 
@@ -43,7 +43,7 @@ const LABELLED: &str = r#"(?xi)
                | (?: recovery|backup|security|verification|access|door|alarm|gate|unlock|safe|2fa
                    |mfa|auth|login|one-time|entry|garage|lock|vault|keypad ) \ codes? )
       | (?<key> (?: api|access|secret|private|license|licence|encryption|signing|ssh|recovery )
-                [\ _-]? key | token | secret | credentials? | creds | key | login )
+                [\ _-]? key | token | secret | credentials? | key | login )
     )
     (?<link> (?: \ (?: for|to|on|of|at|de|del|für ) (?: \ [\w'’.@-]+ ){1,4}? )??
              (?: ["']? \ * [:=：] \ * | ['’]s\ + | \ * [是为は은는] \ *
@@ -64,6 +64,15 @@ const PASSED: &str = r#"(?x-u) \b (?:
     | redis-cli \ (?u:[^\n|;&]{0,120}?\ )? (?: -a | --pass ) \ +
     | (?: curl | wget | http ) \ (?u:[^\n|;&]{0,200}?\ )? (?: -u \ * | -a \ + | --(?: user|auth ) [\ =] ) ["']? [\w.@-]+ :
     ) (?u: " ([^"\n]+) " | ' ([^'\n]+) ' | ([^\s"'`-] [^\s"'`]*) )"#;
+
+/// Passwords that stand beside a name, beside an earlier password or before their label. Each group
+/// is one if it looks like one.
+const BESIDE: &str = r"(?xi-u)
+    \b (?: (?: login | credentials | creds | user[a-z]*/pass[a-z]* ) (?: \ is | \ are | : ) | log\ ?in\ with )
+      \ + [\w.@+-]+ \ ? [/:] \ ? ( [!-.0-~]+ ) (?: \s | $ )
+  | \b password \ from \  ( [!-~]+ ) \ to \  ( [!-~]+ )
+  | \b password \ was \  [!-~]+ \  (?: but | and ) \ now \ it'?(?: s | \ is ) \  ( [!-~]+ )
+  | ( [!-~]+ ) \ is \  (?: my | our | the ) (?: \ [a-z]+ )? \ password (?: $ | [\n.,!] )";
 
 /// What stands where a secret will be put: a variable, a template's field or a row of stars.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -89,8 +98,11 @@ const NEAR: usize = 256;
 /// The same, once they have turned out to start a long secret.
 const FAR: usize = 2_048;
 
-static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
-    [SHAPED, LABELLED, SUFFIXED, PASSED, r"[0-9]+(?:[ -][0-9]+)*"]
+/// The marks after a value that belong to its sentence.
+const CLOSERS: [char; 5] = ['.', ',', ';', '?', ')'];
+
+static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+    [SHAPED, LABELLED, SUFFIXED, PASSED, BESIDE, r"[0-9]+(?:[ -][0-9]+)*"]
         .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
 });
 
@@ -114,22 +126,36 @@ pub fn mask_secrets(text: &str) -> Cow<'_, str> {
 
 /// Returns where the secrets of a text are. They may overlap.
 pub(crate) fn find_secrets(text: &str) -> Vec<Range<usize>> {
-    let [shaped, labelled, suffixed, passed, digits] = &*PATTERNS;
+    let [shaped, labelled, suffixed, passed, beside, digits] = &*PATTERNS;
     let innermost = |found: Captures| found.iter().flatten().last().map(|part| part.range());
     let by_shape = [shaped, passed].into_iter().flat_map(|pattern| pattern.captures_iter(text));
     let mut secrets: Vec<_> = by_shape.filter_map(innermost).collect();
     secrets.extend([labelled, suffixed].into_iter().flat_map(|labels| after_labels(text, labels)));
+    for found in beside.captures_iter(text) {
+        let values = found.iter().skip(1).flatten();
+        let values = values.map(|it| (it.start(), it.as_str().trim_end_matches(CLOSERS)));
+        let passwords = values.filter(|(_, value)| value.len() > 6 && is_like_a_password(value));
+        secrets.extend(passwords.map(|(start, value)| start..start + value.len()));
+    }
     secrets.extend(digits.find_iter(text).flat_map(|run| cards::find(text, run.range())));
     secrets.retain(|secret| {
         !text[secret.clone()].starts_with(MASK.trim_end_matches(']'))
             && !PLACEHOLDER.is_match(&text[secret.clone()])
     });
-    Echoes::default().add_to(&mut secrets, text);
+    secrets.extend(echoes::within(text, &secrets));
     secrets
 }
 
 /// Replaces some parts of a text with the mask, and counts the masks. Parts that overlap get one.
-pub(crate) fn redacted(text: &str, mut secrets: Vec<Range<usize>>) -> (Cow<'_, str>, usize) {
+pub(crate) fn redact(text: &mut String, secrets: Vec<Range<usize>>) -> usize {
+    let (masked, count) = redacted(text, secrets);
+    if count > 0 {
+        *text = masked.into_owned();
+    }
+    count
+}
+
+fn redacted(text: &str, mut secrets: Vec<Range<usize>>) -> (Cow<'_, str>, usize) {
     secrets.retain(|secret| !secret.is_empty() && text.get(secret.clone()).is_some());
     if secrets.is_empty() {
         return (Cow::Borrowed(text), 0);
@@ -171,9 +197,12 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
     let stated = !link.as_str().trim().is_empty();
     let is = |kind| label.name(kind).is_some();
 
-    // A key that is called no more than that may be a cache's, whose parts colons divide.
+    // A key that is called no more than that may be an item's, in a cache or a bucket.
     let is_bare_key = label.name("key").is_some_and(|it| it.as_str().eq_ignore_ascii_case("key"));
-    let names_an_item = |value: &str| is_bare_key && value.contains(':');
+    let names_an_item = |value: &str| {
+        let mut parts = value.split([':', '/', '.']);
+        is_bare_key && value.contains([':', '/']) && parts.all(|it| it.len() < 16 && !is_random(it))
+    };
 
     if let Some(inside) = quotation(rest) {
         let quoted = &rest[inside.clone()];
@@ -186,11 +215,7 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
         return None;
     }
     let ends = |c: char| c.is_whitespace() || "，。、".contains(c) || is_unspaced(c);
-    let value = rest.split(ends).next()?.trim_end_matches(['.', ',', ';', '?', ')']);
-    if let Some(password) = after_a_name(rest).filter(|_| is("key") && !is_bare_key) {
-        let name = if is_random(value) && !value.contains('@') { 0 } else { password.start };
-        return Some(start + name..start + password.end);
-    }
+    let value = rest.split(ends).next()?.trim_end_matches(CLOSERS);
     let has_digit = value.contains(|c: char| c.is_ascii_digit());
     let length = if is("code") {
         // "We pin 3.11.9" names a version.
@@ -210,7 +235,9 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
             }
         }
         let code = rest[..length].trim_end_matches([' ', '.', ',', ';', '?', ')', '!']);
-        Some(code.len()).filter(|&length| length >= if stated { 3 } else { 4 })?
+        let is_a_cards =
+            ["cv", "security"].iter().any(|it| label["code"].to_lowercase().starts_with(it));
+        Some(code.len()).filter(|&length| length >= if stated || is_a_cards { 3 } else { 4 })?
     } else if is("key") {
         let assigned = link.as_str().contains('=') && value.len() >= 8;
         let plain_key = is_bare_key && !assigned && value.len() < 16 || names_an_item(value);
@@ -238,15 +265,6 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
         }
     };
     (length > 0).then_some(start..start + length)
-}
-
-/// Returns the password in a text that opens as "ana / hunter22" does.
-fn after_a_name(text: &str) -> Option<Range<usize>> {
-    let (name, rest) =
-        text.split_once(" / ").filter(|(name, _)| !name.contains(char::is_whitespace))?;
-    let password = rest.split(char::is_whitespace).next()?.trim_end_matches(['.', ',', ';', ')']);
-    let start = name.len() + " / ".len();
-    (password.len() > 6 && is_like_a_password(password)).then_some(start..start + password.len())
 }
 
 /// Returns the inside of the quotation that a text starts with, which ends with its line at most.
@@ -282,6 +300,14 @@ fn describes(clause: &str) -> bool {
                 || is_participle && form.bytes().all(|b| b.is_ascii_alphabetic())
                 || QUALITIES.split(' ').any(|quality| quality == form)
         })
+}
+
+/// Tells whether a value is one run of letters and digits, as no ordinary word or number is.
+pub(crate) fn is_like_a_password(value: &str) -> bool {
+    (6..=128).contains(&value.len())
+        && value.contains(|c: char| c.is_ascii_digit())
+        && value.contains(char::is_alphabetic)
+        && !value.contains(|c: char| c.is_whitespace() || is_unspaced(c))
 }
 
 /// Tells whether a value looks generated rather than written.
@@ -325,7 +351,11 @@ mod tests {
             "|378282246310005|",
             "the login is admin / |hunter22|, thanks",
             "creds: ana1@example.com / |s3cr3t!x|",
-            "credentials: |client42abc / s3cr3tpw|",
+            "you can log in with jsmith/|Otter55x|",
+            "|Otter55x| is my wifi password.",
+            "APP_KEY=|base64:2flEXAMPLEfl+Fuz4Qp/A75G2RTi=|",
+            "the bot key is |123456789:AAHdqTcvEXAMPLEfSeofSAs0K5PALDsaw|",
+            "secret=|correcthorse| / build2024",
             "run mysql -h db -u root -p|hunter22| shop",
             "curl -s -u ana:|s3cr3t!| https://example.com",
             "sshpass -p '|two words|' ssh box",
@@ -357,13 +387,22 @@ mod tests {
         for case in [
             "my password is |hunter22|, sorry |hunter23|",
             "my password is |Tr0ub4dor|. no wait, |tr0ub4dro| not |Tr0ub4dor|.",
+            "my password is |Otter55x|, no wait, it's |Heron12y|",
+            "my password is |Otter55x|, sorry, I use Windows11",
+            "I changed my password from |Otter55x| to |Heron12y|.",
+            "my password was |Otter55x| but now it's |Heron12y|",
+            "POSTGRES_PASSWORD=|postgres1| and the image is postgres16",
+            "postgres://myapp1:|myapp1|@db/myapp1",
             "connect(\"|s3cr3tpw|\") fails, but password=|s3cr3tpw| is right",
             "my password is |sunflower|, and I grow a sunflower",
             "my PIN is |2019|, the year after 2018",
             "my password is |hunter22|. I use python3.11 and hunter",
             "card |4111 1111 1111 1111| 12/29 |123|",
             "|4111111111111111|, exp 1/2029, |737|. Thanks",
+            "card |4111 1111 1111 1111| exp 12/27 cvv |737|",
             "pay with |4111 1111 1111 1111| 12/29 100.50 in all",
+            "card |4111 1111 1111 1111| exp 12/27, 250 dollars please",
+            "I charged my card |4111 1111 1111 1111| 03/15/2024.",
         ] {
             let parts = case.split('|').zip([false, true].into_iter().cycle());
             let want: String =
@@ -396,6 +435,8 @@ mod tests {
             "password: Option<String>, secret: {{ vault_secret }}",
             "mysql -u root -p shop, then mkdir -p build and docker run -p 8080:80",
             "The cache key is user:4471:profile:v2, or key=\"cart:12:items\".",
+            "The S3 key is uploads/2024/img01.png, and creds = self.credentials",
+            "The ssh key is ed25519 / rsa4096, and Argon2id is the usual password hash.",
             "The login is SSO / OAuth2, and the token is valid / expired.",
             "Pin the dependency to 1.2 and spin 2000 times.",
         ] {
