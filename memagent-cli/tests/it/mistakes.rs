@@ -65,6 +65,7 @@ async fn the_correction_of_a_secret_is_masked(store: &Store) {
         (secret, "no its plum-EXAMPLE-0004", "no its [redacted]"),
         (secret, "sry its plum-EXAMPLE-0005 lol", "sry its [redacted] lol"),
         (secret, "plum-EXAMPLE-0006 not plum-EXAMPLE-0000", "[redacted] not [redacted]"),
+        (secret, "its Heron12EXAMPLE", "its [redacted]"),
         (secret, "it's gpt-4o", "it's gpt-4o"),
         ("我的密码是abc12345。", "我在2024年去了北京", "我在2024年去了北京"),
         (secret, "no its 8081", "no its 8081"),
@@ -77,9 +78,12 @@ async fn the_correction_of_a_secret_is_masked(store: &Store) {
         assert!(stored(&ana, Kind::Message).await.iter().any(|it| it == kept), "{said}");
     }
     assert!(stored(&ana, Kind::Fact).await.iter().all(|fact| !fact.contains("EXAMPLE")));
-    let asked = Message::assistant("Which port?");
-    let chat = vec![Message::user(secret), asked, Message::user("oh sorry, 5433")];
-    assert_eq!(ana.ingest(chat).await.unwrap().masked, 1);
+    for (asked, said, masked) in
+        [("Which port?", "oh sorry, 5433", 1), ("Anything else?", "sorry, its Heron12yz", 2)]
+    {
+        let chat = vec![Message::user(secret), Message::assistant(asked), Message::user(said)];
+        assert_eq!(ana.ingest(chat).await.unwrap().masked, masked, "{said}");
+    }
 }
 
 async fn a_secret_that_the_assistant_repeats_is_masked(store: &Store) {
@@ -93,7 +97,10 @@ async fn a_secret_that_the_assistant_repeats_is_masked(store: &Store) {
     let (asked, answer) = ("What is your password?", " fig-EXAMPLE-1111");
     let noted = Message::assistant("Thanks, fig-EXAMPLE-1111 worked.");
     let chat = vec![Message::assistant(asked), Message::user(answer), noted];
-    assert_eq!(ana.ingest(chat).await.unwrap().masked, 2);
+    assert_eq!(ana.ingest(chat.clone()).await.unwrap().masked, 2);
+    let mut later = memagent::Ingest::new([Message::user("why does fig-EXAMPLE-1111 fail")]);
+    later.history = chat;
+    assert_eq!(ana.ingest(later).await.unwrap().masked, 1);
     assert!(stored(&ana, Kind::Message).await.iter().all(|it| !it.contains("EXAMPLE")));
 }
 

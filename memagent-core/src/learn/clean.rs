@@ -70,14 +70,19 @@ impl Cleaner<'_> {
         }
         name("session_id", &mut ingest.session_id)?;
         let mut masked = self.metadata(&mut ingest.metadata)?;
-        let mut echoes = self.history(&mut ingest.history)?;
-        masked += self.messages("messages", &mut ingest.messages, &mut echoes)?;
-        Ok(masked + self.replies(&ingest.history, &mut ingest.messages))
+        let [mut told, mut replied] = self.history(&mut ingest.history)?;
+        masked += self.messages("messages", &mut ingest.messages, &mut told)?;
+        Ok(masked + self.replies(&ingest.history, &mut ingest.messages, &mut replied))
     }
 
     /// Masks the secrets that only an earlier turn shows to be such.
-    pub(crate) fn replies(self, before: &[Message], turns: &mut [Message]) -> usize {
-        let (mut masked, mut echoes) = (0, Echoes::default());
+    pub(crate) fn replies(
+        self,
+        before: &[Message],
+        turns: &mut [Message],
+        echoes: &mut Echoes,
+    ) -> usize {
+        let mut masked = 0;
         for at in 0..turns.len() {
             let (earlier, [turn, ..]) = turns.split_at_mut(at) else { break };
             let mut recent = before.iter().chain(&*earlier).rev().take(2);
@@ -85,11 +90,9 @@ impl Cleaner<'_> {
             let (last, own) = (recent.clone().next(), recent.find(is_own));
             let asked = last.filter(|last| last.role != turn.role);
             let question = asked.and_then(|it| sentences(&it.content).last()?.strip_suffix('?'));
-            let mut secrets = match question {
-                Some(question) => self.answer(&turn.content, question),
-                None => own.and_then(|own| self.correction(&turn.content, &own.content)),
-            }
-            .unwrap_or_default();
+            let answered = question.and_then(|question| self.answer(&turn.content, question));
+            let corrected = || self.correction(&turn.content, &own?.content, question.is_some());
+            let mut secrets = answered.or_else(corrected).unwrap_or_default();
             echoes.add_to(&mut secrets, &turn.content);
             masked += redact(&mut turn.content, secrets);
         }
@@ -103,15 +106,23 @@ impl Cleaner<'_> {
 
     /// Finds what corrects a secret in its speaker's last message, unless that has another number
     /// which it could stand for.
-    fn correction(self, message: &str, own: &str) -> Option<Secrets> {
+    fn correction(self, message: &str, own: &str, was_asked: bool) -> Option<Secrets> {
         if !own.contains(MASK) || own.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }
-        let part = Correction::of(message.trim())?.span;
-        let last = message.trim()[part.clone()].trim_end_matches(['.', '!']).rsplit(' ').next()?;
+        let (whole, correction) = (message.trim(), Correction::of(message.trim()));
+        let part = correction.as_ref().map_or(0..whole.len(), |it| it.span.clone());
+        let last = whole[part.clone()].trim_end_matches(['.', '!']).rsplit(' ').next()?;
         let is_pin = last.len() >= 4 && last.bytes().all(|byte| byte.is_ascii_digit());
-        (is_like_a_password(last) || is_pin).then_some(())?;
-        self.secrets_after("password is ", message, part)
+        let is_mixed = last.contains(char::is_lowercase) && last.contains(char::is_uppercase);
+        // The likelier it is to mean something else, the odder it has to look.
+        let is_secret = match (correction.is_some(), was_asked) {
+            (true, false) => is_like_a_password(last) || is_pin,
+            (true, true) => is_like_a_password(last) && is_mixed,
+            (false, false) => is_like_a_password(last) && last.len() > 6,
+            (false, true) => false,
+        };
+        self.secrets_after("password is ", message, is_secret.then_some(part)?)
     }
 
     /// Finds what would be secret after `opening` in the last word of a part of the trimmed message,
@@ -130,7 +141,8 @@ impl Cleaner<'_> {
         let start = message.len() - message.trim_start().len() + part.start + lead.len();
         let moved = |at: usize| Some(start + at.checked_sub(opening.len())?);
         let secrets = self.masker.secrets(&[opening, last].concat()).into_iter();
-        Some(secrets.filter_map(|at| Some(moved(at.start)?..moved(at.end)?)).collect())
+        let secrets = secrets.filter_map(|at| Some(moved(at.start)?..moved(at.end)?));
+        Some(secrets.collect()).filter(|it: &Secrets| !it.is_empty())
     }
 
     pub(crate) fn edit(self, edit: &mut Edit) -> Result<usize> {
@@ -200,15 +212,15 @@ impl Cleaner<'_> {
         reason
     }
 
-    /// Returns the secrets that it had, which later turns may repeat.
-    fn history(self, history: &mut Vec<Message>) -> Result<Echoes> {
+    /// Returns the secrets that later turns may repeat: those that it told, and those of its replies.
+    fn history(self, history: &mut Vec<Message>) -> Result<[Echoes; 2]> {
         history.retain(|message| !message.content.trim().is_empty());
         let first = history.len().saturating_sub(HISTORY);
         let asked = history.drain(..first).next_back();
-        let mut echoes = Echoes::default();
-        self.messages("history", history, &mut echoes)?;
-        self.replies(asked.as_slice(), history);
-        Ok(echoes)
+        let [mut told, mut replied] = <[Echoes; 2]>::default();
+        self.messages("history", history, &mut told)?;
+        self.replies(asked.as_slice(), history, &mut replied);
+        Ok([told, replied])
     }
 
     fn messages(self, field: &str, messages: &mut [Message], echoes: &mut Echoes) -> Result<usize> {

@@ -288,7 +288,7 @@ impl Importer {
         let Some(open) = self.batch.ingest.as_mut().filter(|_| !all.is_empty()) else {
             return Ok(());
         };
-        self.memory.cleaner().replies(&open.history, &mut all);
+        self.memory.cleaner().replies(&open.history, &mut all, &mut Echoes::default());
         let messages = places.into_iter().zip(all.iter().cloned()).collect();
         // Those that were imported before go along, as the context of the ones after them.
         let ingest = Ingest { messages: all.clone(), ..open.clone() };

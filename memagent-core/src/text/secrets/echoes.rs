@@ -48,15 +48,17 @@ pub(super) fn within(text: &str, secrets: &[Range<usize>]) -> Vec<Range<usize>> 
     let mut found = Vec::new();
     for place in secrets.iter().filter(|at| is_distinctive(&text[(*at).clone()])).take(MOST) {
         let secret = &text[place.clone()];
-        let after = pieces(text, place.end).take(NEAR_WORDS);
+        let line = text[place.end..].find('\n').map_or(text, |end| &text[..place.end + end]);
+        let after = pieces(line, place.end).take(NEAR_WORDS);
         found.extend(after.filter(|at| is_a_slip(&text[at.clone()], secret)));
         found.extend(repeats(text, secret).chain(correction(text, place.end)));
     }
     found
 }
 
+/// What reads as code may have been masked by mistake, and that must not spread.
 fn is_distinctive(secret: &str) -> bool {
-    secret.len() >= SHORTEST && is_like_a_password(secret)
+    secret.len() >= SHORTEST && is_like_a_password(secret) && !secret.contains(['_', '(', '['])
 }
 
 fn repeats(text: &str, secret: &str) -> impl Iterator<Item = Range<usize>> {

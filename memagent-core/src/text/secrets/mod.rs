@@ -69,8 +69,8 @@ const PASSED: &str = r#"(?x-u) \b (?:
 /// is one if it looks like one.
 const BESIDE: &str = r"(?xi-u)
     \b (?: (?: login | credentials | creds | user[a-z]*/pass[a-z]* ) (?: \ is | \ are | : ) | log\ ?in\ with )
-      \ + [\w.@+-]+ \ ? [/:] \ ? ( [!-.0-~]+ ) (?: \s | $ )
-  | \b password \ from \  ( [!-~]+ ) \ to \  ( [!-~]+ )
+      \ + (?-i: [a-z] ) [\w.@+-]* \ ? [/:] \ ? ( [!-.0-~]+ ) (?: \s | $ )
+  | \b chang[a-z]+ \  (?: my | our | the ) (?: \ [a-z]+ )? \ password \ from \  ( [!-~]+ ) \ to \  ( [!-~]+ )
   | \b password \ was \  [!-~]+ \  (?: but | and ) \ now \ it'?(?: s | \ is ) \  ( [!-~]+ )
   | ( [!-~]+ ) \ is \  (?: my | our | the ) (?: \ [a-z]+ )? \ password (?: $ | [\n.,!] )";
 
@@ -134,7 +134,10 @@ pub(crate) fn find_secrets(text: &str) -> Vec<Range<usize>> {
     for found in beside.captures_iter(text) {
         let values = found.iter().skip(1).flatten();
         let values = values.map(|it| (it.start(), it.as_str().trim_end_matches(CLOSERS)));
-        let passwords = values.filter(|(_, value)| value.len() > 6 && is_like_a_password(value));
+        let passwords = values.filter(|(_, value)| {
+            let is_plain = value.starts_with(char::is_alphabetic) && !value.contains(['[', ':']);
+            is_plain && value.len() > 6 && is_like_a_password(value)
+        });
         secrets.extend(passwords.map(|(start, value)| start..start + value.len()));
     }
     secrets.extend(digits.find_iter(text).flat_map(|run| cards::find(text, run.range())));
@@ -200,8 +203,10 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
     // A key that is called no more than that may be an item's, in a cache or a bucket.
     let is_bare_key = label.name("key").is_some_and(|it| it.as_str().eq_ignore_ascii_case("key"));
     let names_an_item = |value: &str| {
-        let mut parts = value.split([':', '/', '.']);
-        is_bare_key && value.contains([':', '/']) && parts.all(|it| it.len() < 16 && !is_random(it))
+        let Some((kind, rest)) = value.split_once([':', '/']) else { return false };
+        is_bare_key
+            && kind.bytes().all(|byte| byte.is_ascii_lowercase())
+            && rest.split([':', '/', '.']).all(|part| part.len() < 16 && !is_random(part))
     };
 
     if let Some(inside) = quotation(rest) {
@@ -240,7 +245,7 @@ fn introduced(text: &str, label: &Captures, reach: usize) -> Option<Range<usize>
         Some(code.len()).filter(|&length| length >= if stated || is_a_cards { 3 } else { 4 })?
     } else if is("key") {
         let assigned = link.as_str().contains('=') && value.len() >= 8;
-        let plain_key = is_bare_key && !assigned && value.len() < 16 || names_an_item(value);
+        let plain_key = is_bare_key && !assigned && (value.len() < 16 || names_an_item(value));
         (!plain_key && (is_random(value) || assigned)).then_some(value.len())?
     } else {
         let odd = has_digit
@@ -356,6 +361,10 @@ mod tests {
             "APP_KEY=|base64:2flEXAMPLEfl+Fuz4Qp/A75G2RTi=|",
             "the bot key is |123456789:AAHdqTcvEXAMPLEfSeofSAs0K5PALDsaw|",
             "secret=|correcthorse| / build2024",
+            "the key is |4f9a:22bc:91de:77aa:0c3e|",
+            "KEY=|prod/swordfish|",
+            "password: |ubuntu2204|\nimage: ubuntu2404",
+            "visa1:|4111 1111 1111 1111| is my password.",
             "run mysql -h db -u root -p|hunter22| shop",
             "curl -s -u ana:|s3cr3t!| https://example.com",
             "sshpass -p '|two words|' ssh box",
@@ -437,6 +446,8 @@ mod tests {
             "The cache key is user:4471:profile:v2, or key=\"cart:12:items\".",
             "The S3 key is uploads/2024/img01.png, and creds = self.credentials",
             "The ssh key is ed25519 / rsa4096, and Argon2id is the usual password hash.",
+            "Copy the password from server01 to server02. argv[1] is the password.",
+            "You can log in with Google/Office365",
             "The login is SSO / OAuth2, and the token is valid / expired.",
             "Pin the dependency to 1.2 and spin 2000 times.",
         ] {
