@@ -67,6 +67,9 @@ async fn the_correction_of_a_secret_is_masked(store: &Store) {
         (secret, "plum-EXAMPLE-0006 not plum-EXAMPLE-0000", "[redacted] not [redacted]"),
         (secret, "its Heron12EXAMPLE", "its [redacted]"),
         (secret, "it's gpt-4o", "it's gpt-4o"),
+        (secret, "I am on Windows11", "I am on Windows11"),
+        (secret, "9fceb02d0ae5", "9fceb02d0ae5"),
+        (secret, "sorry, ana1990@example.com", "sorry, ana1990@example.com"),
         ("我的密码是abc12345。", "我在2024年去了北京", "我在2024年去了北京"),
         (secret, "no its 8081", "no its 8081"),
         (secret, "sorry i'm 34", "sorry i'm 34"),
@@ -78,9 +81,13 @@ async fn the_correction_of_a_secret_is_masked(store: &Store) {
         assert!(stored(&ana, Kind::Message).await.iter().any(|it| it == kept), "{said}");
     }
     assert!(stored(&ana, Kind::Fact).await.iter().all(|fact| !fact.contains("EXAMPLE")));
-    for (asked, said, masked) in
-        [("Which port?", "oh sorry, 5433", 1), ("Anything else?", "sorry, its Heron12yz", 2)]
-    {
+    for (asked, said, masked) in [
+        ("Which port?", "oh sorry, 5433", 1),
+        ("Anything else?", "sorry, its Heron12yz", 2),
+        ("Which database?", "sorry, it's PostgreSQL16", 1),
+        ("Is it Windows10?", "actually it's Windows11", 1),
+        ("Do you use Linux?", "Actually, Windows11", 1),
+    ] {
         let chat = vec![Message::user(secret), Message::assistant(asked), Message::user(said)];
         assert_eq!(ana.ingest(chat).await.unwrap().masked, masked, "{said}");
     }

@@ -8,8 +8,9 @@ use serde_json::{Map, Value, json};
 use super::models::Choice;
 use super::thread::Thread;
 use super::{Agent, keyless, prompt};
+use crate::text::Echoes;
 use crate::traits::chat::openai::{Translation, role_of, text_of};
-use crate::{Completion, Forwarded, Ingest, MemoryApi, Recall, Result, Role, limits};
+use crate::{Completion, Forwarded, Ingest, Masker, MemoryApi, Recall, Result, Role, limits};
 
 /// The `model` of an answer from an agent that has none.
 const NO_MODEL: &str = "memagent";
@@ -89,18 +90,18 @@ impl Agent {
         let pinned = if forwarding.remembering.saves() { memory.begin().await? } else { None };
         let memory = pinned.unwrap_or(memory);
         match self.relay(&*memory, body, forwarding).await? {
-            (answer, Some(session_id)) => keep_reply(memory, session_id, answer).await,
+            (answer, Some(keeping)) => keep_reply(memory, keeping, answer).await,
             (answer, None) => Ok(answer),
         }
     }
 
-    /// Recalls, asks and queues. Returns the answer, and the session to keep it in, if any.
+    /// Recalls, asks and queues. Returns the answer, and how to keep it, if it is to be kept.
     async fn relay(
         &self,
         memory: &dyn MemoryApi,
         mut body: Map<String, Value>,
         Forwarding { remembering, session_id }: Forwarding,
-    ) -> Result<(Forwarded, Option<String>)> {
+    ) -> Result<(Forwarded, Option<Keeping>)> {
         let thread = Thread::read(&body, &*self.masker)?;
         let remembering = if thread.is_chore { Remembering::Off } else { remembering };
         let keep_messages = remembering == Remembering::Messages;
@@ -139,17 +140,26 @@ impl Agent {
             memory.enqueue(Ingest { session_id, keep_messages, ..ingest }).await?;
         }
         // The reply of an agent without a model is a copy of memories, which must not outlive them.
-        Ok((answer, session_id.filter(|_| keep_messages && choice.is_some())))
+        let session_id = session_id.filter(|_| keep_messages && choice.is_some());
+        let (masker, echoes) = (self.masker.clone(), thread.echoes);
+        Ok((answer, session_id.map(|session_id| Keeping { session_id, masker, echoes })))
     }
+}
+
+/// Where a reply is kept, and the secrets that the model was shown and may have repeated.
+struct Keeping {
+    session_id: String,
+    masker: Arc<dyn Masker>,
+    echoes: Echoes,
 }
 
 async fn keep_reply(
     memory: Arc<dyn MemoryApi>,
-    session_id: String,
+    Keeping { session_id, masker, mut echoes }: Keeping,
     answer: Forwarded,
 ) -> Result<Forwarded> {
     let keep = async move |text: String| -> Result<()> {
-        let reply = prompt::storable(Role::Assistant, &text);
+        let reply = prompt::masked(Role::Assistant, &text, &*masker, &mut echoes);
         if !reply.content.trim().is_empty() {
             memory.enqueue(Ingest::new([reply]).session(session_id)).await?;
         }

@@ -28,6 +28,8 @@ const CHORES: [&str; 6] = [
 pub(super) struct Thread {
     /// The last words of the user and the assistant, oldest first, with secrets masked.
     pub(super) spoken: Vec<Message>,
+    /// The secrets among them, which the reply may repeat.
+    pub(super) echoes: Echoes,
     /// Whether it ends with words of the user's, rather than with a tool's result, say.
     pub(super) has_news: bool,
     /// Whether it is a chat application's own request, such as for a title.
@@ -55,6 +57,7 @@ impl Thread {
         let spoken = latest.into_iter().rev().map(|it| masked(it, &mut echoes)).collect();
         Ok(Self {
             spoken,
+            echoes,
             has_news: news.is_some(),
             is_chore: news.is_some_and(|it| is_chore(&it.content)),
             name: format!("chat-{:016x}", xxh3_64(opening.as_bytes())),

@@ -5,7 +5,8 @@ use std::ops::Range;
 use chrono::{DateTime, Utc};
 
 use crate::text::{
-    Correction, Echoes, MASK, is_like_a_password, is_stop_word, redact, sentences, time, words,
+    Correction, Echoes, MASK, has_both_cases, is_like_a_password, is_stop_word, redact, sentences,
+    time, words,
 };
 use crate::{
     Edit, Error, Expiry, Ingest, Masker, Message, Metadata, NewFact, Query, Result, Zone, limits,
@@ -91,7 +92,7 @@ impl Cleaner<'_> {
             let asked = last.filter(|last| last.role != turn.role);
             let question = asked.and_then(|it| sentences(&it.content).last()?.strip_suffix('?'));
             let answered = question.and_then(|question| self.answer(&turn.content, question));
-            let corrected = || self.correction(&turn.content, &own?.content, question.is_some());
+            let corrected = || self.correction(&turn.content, &own?.content, question);
             let mut secrets = answered.or_else(corrected).unwrap_or_default();
             echoes.add_to(&mut secrets, &turn.content);
             masked += redact(&mut turn.content, secrets);
@@ -106,21 +107,25 @@ impl Cleaner<'_> {
 
     /// Finds what corrects a secret in its speaker's last message, unless that has another number
     /// which it could stand for.
-    fn correction(self, message: &str, own: &str, was_asked: bool) -> Option<Secrets> {
+    fn correction(self, message: &str, own: &str, question: Option<&str>) -> Option<Secrets> {
         if !own.contains(MASK) || own.contains(|c: char| c.is_ascii_digit()) {
             return None;
         }
         let (whole, correction) = (message.trim(), Correction::of(message.trim()));
         let part = correction.as_ref().map_or(0..whole.len(), |it| it.span.clone());
-        let last = whole[part.clone()].trim_end_matches(['.', '!']).rsplit(' ').next()?;
+        let mut said = whole[part.clone()].trim_end_matches(['.', '!']).rsplit(' ');
+        let (last, lead) = (said.next()?, said.next().unwrap_or_default().to_lowercase());
+        let points_back = matches!(&*lead, "its" | "it's" | "it’s");
+        // Addresses, files and versions mix letters and digits too.
+        let is_password = is_like_a_password(last) && !last.contains(['.', '/']);
         let is_pin = last.len() >= 4 && last.bytes().all(|byte| byte.is_ascii_digit());
-        let is_mixed = last.contains(char::is_lowercase) && last.contains(char::is_uppercase);
+        let is_mixed = has_both_cases(last);
         // The likelier it is to mean something else, the odder it has to look.
-        let is_secret = match (correction.is_some(), was_asked) {
-            (true, false) => is_like_a_password(last) || is_pin,
-            (true, true) => is_like_a_password(last) && is_mixed,
-            (false, false) => is_like_a_password(last) && last.len() > 6,
-            (false, true) => false,
+        let is_secret = match (correction.is_some(), question) {
+            (true, None) => is_password || is_pin,
+            (true, Some(asked)) => is_password && is_mixed && points_back && !wants_a_name(asked),
+            (false, None) => is_password && is_mixed && points_back,
+            (false, Some(_)) => false,
         };
         self.secrets_after("password is ", message, is_secret.then_some(part)?)
     }
@@ -236,6 +241,12 @@ impl Cleaner<'_> {
         (*at, *zone) = (Some(said), zone.or(self.zone));
         time::check(said)
     }
+}
+
+/// Tells whether something like "Windows11" could answer a question.
+fn wants_a_name(question: &str) -> bool {
+    question.contains(|c: char| c.is_ascii_digit())
+        || words(question).iter().any(|word| word.form.starts_with("wh"))
 }
 
 pub(crate) fn name(field: &str, name: &mut Option<String>) -> Result<()> {

@@ -23,7 +23,9 @@ pub(crate) use self::english::{is_negation, is_stop_word};
 pub(crate) use self::memo::Memo;
 pub(crate) use self::notes::{locate, without_notes};
 pub use self::secrets::mask_secrets;
-pub(crate) use self::secrets::{Echoes, MASK, find_secrets, is_like_a_password, redact};
+pub(crate) use self::secrets::{
+    Echoes, MASK, find_secrets, has_both_cases, is_like_a_password, redact,
+};
 #[cfg_attr(not(feature = "fit"), allow(unreachable_pub))]
 pub use self::sentences::sentence_spans;
 pub(crate) use self::sentences::sentences;

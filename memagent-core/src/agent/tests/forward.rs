@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{ana_knowing, settled};
 use crate::testkit::ScriptedChat;
-use crate::{Agent, Completion, Error, Forwarded, Result, UserMemory};
+use crate::{Agent, Completion, Error, Forwarded, Forwarding, Remembering, Result, UserMemory};
 
 async fn forward(agent: &Agent, memory: &UserMemory, body: Value) -> Result<Value> {
     match agent.forward(memory, serde_json::from_value(body).unwrap()).await? {
@@ -52,6 +52,20 @@ async fn only_a_final_user_message_is_extracted() {
     messages.push(user(json!([{ "type": "text", "text": "My name is Ana." }])));
     forward(&agent, &ana, json!({ "messages": messages })).await.unwrap();
     assert_eq!(settled(&engine, &ana).await, ["My name is Ana."]);
+}
+
+#[tokio::test]
+async fn a_secret_that_the_model_repeats_is_kept_out_of_memory_alone() {
+    let (engine, ana) = ana_knowing(&[]).await;
+    let agent = Agent::new(Arc::new(ScriptedChat::new(["Type plum-EXAMPLE-0 there."])));
+    let body = json!({ "messages": [user("My wifi password is plum-EXAMPLE-0")] });
+    let forwarding = Forwarding { remembering: Remembering::Messages, session_id: None };
+    let body = serde_json::from_value(body).unwrap();
+    let answer = agent.forward_with(Arc::new(ana.clone()), body, forwarding).await.unwrap();
+    let Forwarded::Whole(whole) = answer else { panic!() };
+    assert_eq!(whole["choices"][0]["message"]["content"], "Type plum-EXAMPLE-0 there.");
+    let kept = ["My wifi password is [redacted]", "Type [redacted] there."];
+    assert_eq!(settled(&engine, &ana).await, kept);
 }
 
 #[tokio::test]

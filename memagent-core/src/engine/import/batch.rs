@@ -64,6 +64,8 @@ struct Gathering {
     messages: Vec<(String, Message)>,
     /// The conversation being read. Its history is the end of the batch before.
     ingest: Option<Ingest>,
+    /// The secrets that its recent turns gave as answers or corrections.
+    replied: Echoes,
     items: usize,
     bytes: usize,
 }
@@ -206,7 +208,10 @@ impl Importer {
             }
             Item::Message { message, session_id, metadata } => {
                 batch.bytes += message.content.len();
-                batch.ingest.take_if(|open| open.session_id.as_ref() != Some(&session_id));
+                if batch.ingest.take_if(|it| it.session_id.as_ref() != Some(&session_id)).is_some()
+                {
+                    batch.replied = Echoes::default();
+                }
                 batch.ingest.get_or_insert_with(|| Ingest::new([]).session(session_id)).metadata =
                     metadata;
                 batch.messages.push((place, message));
@@ -288,7 +293,7 @@ impl Importer {
         let Some(open) = self.batch.ingest.as_mut().filter(|_| !all.is_empty()) else {
             return Ok(());
         };
-        self.memory.cleaner().replies(&open.history, &mut all, &mut Echoes::default());
+        self.memory.cleaner().replies(&open.history, &mut all, &mut self.batch.replied);
         let messages = places.into_iter().zip(all.iter().cloned()).collect();
         // Those that were imported before go along, as the context of the ones after them.
         let ingest = Ingest { messages: all.clone(), ..open.clone() };

@@ -104,6 +104,22 @@ async fn a_secret_that_answers_corrects_or_repeats_another_turn_is_masked() {
 }
 
 #[tokio::test]
+async fn an_answered_secret_is_followed_into_the_next_batch() {
+    let ana = ana().await;
+    let filler = (0..198).map(|n| ("user", format!("Line {n}")));
+    let ending = [
+        ("assistant", "What is your password?"),
+        ("user", "plum-EXAMPLE-0000"),
+        ("assistant", "Thanks, plum-EXAMPLE-0000 worked for me."),
+    ];
+    let turns = filler.chain(ending.map(|(role, text)| (role, text.to_owned())));
+    let chat = turns.map(|(role, text)| serde_json::json!({ "role": role, "content": text }));
+    let chat = chat.collect::<serde_json::Value>().to_string();
+    assert_eq!(import(&ana, &chat).await.messages, 201);
+    assert!(!export(&ana, false).await.contains("EXAMPLE"));
+}
+
+#[tokio::test]
 async fn a_secret_is_not_looked_for_in_the_next_conversation() {
     let ana = ana().await;
     let chats = r#"[{"role": "user", "session_id": "a", "content": "The password is Summer2024"},

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::is_like_a_password;
+use super::{has_both_cases, is_like_a_password};
 use crate::text::{Correction, is_stop_word};
 
 /// How many secrets are looked for at a time, and in how many messages after their own.
@@ -58,7 +58,8 @@ pub(super) fn within(text: &str, secrets: &[Range<usize>]) -> Vec<Range<usize>> 
 
 /// What reads as code may have been masked by mistake, and that must not spread.
 fn is_distinctive(secret: &str) -> bool {
-    secret.len() >= SHORTEST && is_like_a_password(secret) && !secret.contains(['_', '(', '['])
+    let is_code = secret.contains(['(', '[']) || secret.contains('_') && !has_both_cases(secret);
+    secret.len() >= SHORTEST && is_like_a_password(secret) && !is_code
 }
 
 fn repeats(text: &str, secret: &str) -> impl Iterator<Item = Range<usize>> {

@@ -68,9 +68,11 @@ const PASSED: &str = r#"(?x-u) \b (?:
 /// Passwords that stand beside a name, beside an earlier password or before their label. Each group
 /// is one if it looks like one.
 const BESIDE: &str = r"(?xi-u)
-    \b (?: (?: login | credentials | creds | user[a-z]*/pass[a-z]* ) (?: \ is | \ are | : ) | log\ ?in\ with )
-      \ + (?-i: [a-z] ) [\w.@+-]* \ ? [/:] \ ? ( [!-.0-~]+ ) (?: \s | $ )
-  | \b chang[a-z]+ \  (?: my | our | the ) (?: \ [a-z]+ )? \ password \ from \  ( [!-~]+ ) \ to \  ( [!-~]+ )
+    \b (?: (?: credentials | creds | user[a-z]*/pass[a-z]* ) (?: \ is | \ are | : ) \ + [a-z]
+         | (?: login (?: \ is | : ) | log\ ?in\ with ) \ + (?: (?-i: [a-z] ) | [\w.+-]+ @ ) )
+      [\w.@+-]* \ ? [/:] \ ? ( [!-.0-~]+ ) (?: \s | $ )
+  | \b (?: chang|updat|reset )[a-z]* (?: \ (?: my | our | the ) (?: \ [a-z]+ )? )? \ password
+      \ from \  ( [!-~]+ ) \ to \  ( [!-~]+ )
   | \b password \ was \  [!-~]+ \  (?: but | and ) \ now \ it'?(?: s | \ is ) \  ( [!-~]+ )
   | ( [!-~]+ ) \ is \  (?: my | our | the ) (?: \ [a-z]+ )? \ password (?: $ | [\n.,!] )";
 
@@ -135,8 +137,11 @@ pub(crate) fn find_secrets(text: &str) -> Vec<Range<usize>> {
         let values = found.iter().skip(1).flatten();
         let values = values.map(|it| (it.start(), it.as_str().trim_end_matches(CLOSERS)));
         let passwords = values.filter(|(_, value)| {
-            let is_plain = value.starts_with(char::is_alphabetic) && !value.contains(['[', ':']);
-            is_plain && value.len() > 6 && is_like_a_password(value)
+            let is_amount = !value.starts_with(char::is_alphabetic) && !has_both_cases(value);
+            !is_amount
+                && !value.contains(['[', ':'])
+                && value.len() > 6
+                && is_like_a_password(value)
         });
         secrets.extend(passwords.map(|(start, value)| start..start + value.len()));
     }
@@ -307,7 +312,12 @@ fn describes(clause: &str) -> bool {
         })
 }
 
-/// Tells whether a value is one run of letters and digits, as no ordinary word or number is.
+/// Tells whether a value has both capitals and small letters.
+pub(crate) fn has_both_cases(value: &str) -> bool {
+    value.contains(char::is_lowercase) && value.contains(char::is_uppercase)
+}
+
+/// Tells whether a value is one word with both a letter and a digit in it.
 pub(crate) fn is_like_a_password(value: &str) -> bool {
     (6..=128).contains(&value.len())
         && value.contains(|c: char| c.is_ascii_digit())
@@ -358,6 +368,9 @@ mod tests {
             "creds: ana1@example.com / |s3cr3t!x|",
             "you can log in with jsmith/|Otter55x|",
             "|Otter55x| is my wifi password.",
+            "|4ever2Gether| is my wifi password.",
+            "creds: Ana / |9fXk2LmQz|",
+            "the login is Ana@example.com / |Otter55x|",
             "APP_KEY=|base64:2flEXAMPLEfl+Fuz4Qp/A75G2RTi=|",
             "the bot key is |123456789:AAHdqTcvEXAMPLEfSeofSAs0K5PALDsaw|",
             "secret=|correcthorse| / build2024",
@@ -399,6 +412,10 @@ mod tests {
             "my password is |Otter55x|, no wait, it's |Heron12y|",
             "my password is |Otter55x|, sorry, I use Windows11",
             "I changed my password from |Otter55x| to |Heron12y|.",
+            "I reset my password from |Otter55x| to |12Heronyz|",
+            "updated password from |Otter55x| to |Heron12y|",
+            "api_key=|live_8f3kQ92LmZx|, so send |live_8f3kQ92LmZx| along",
+            "token=|auth_token_v2| is set, and auth_token_v2 is read later",
             "my password was |Otter55x| but now it's |Heron12y|",
             "POSTGRES_PASSWORD=|postgres1| and the image is postgres16",
             "postgres://myapp1:|myapp1|@db/myapp1",
@@ -448,6 +465,7 @@ mod tests {
             "The ssh key is ed25519 / rsa4096, and Argon2id is the usual password hash.",
             "Copy the password from server01 to server02. argv[1] is the password.",
             "You can log in with Google/Office365",
+            "The login is valid / 24hours",
             "The login is SSO / OAuth2, and the token is valid / expired.",
             "Pin the dependency to 1.2 and spin 2000 times.",
         ] {
