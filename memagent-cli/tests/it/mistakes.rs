@@ -67,6 +67,7 @@ async fn the_correction_of_a_secret_is_masked(store: &Store) {
         (secret, "plum-EXAMPLE-0006 not plum-EXAMPLE-0000", "[redacted] not [redacted]"),
         (secret, "its Heron12EXAMPLE", "its [redacted]"),
         (secret, "it's gpt-4o", "it's gpt-4o"),
+        ("My PIN is 4821 and my username is jsmith", "sorry its jsmith85", "sorry its jsmith85"),
         (secret, "I am on Windows11", "I am on Windows11"),
         (secret, "9fceb02d0ae5", "9fceb02d0ae5"),
         (secret, "sorry, ana1990@example.com", "sorry, ana1990@example.com"),
@@ -86,6 +87,9 @@ async fn the_correction_of_a_secret_is_masked(store: &Store) {
         ("Anything else?", "sorry, its Heron12yz", 2),
         ("Which database?", "sorry, it's PostgreSQL16", 1),
         ("Is it Windows10?", "actually it's Windows11", 1),
+        ("Saved. It runs on port 3000.", "no, 8080", 1),
+        ("Saved. Tell me your birth year too.", "oh sorry, 1988", 1),
+        ("Got it, I have saved your password.", "sorry, its Heron12yz", 2),
         ("Do you use Linux?", "Actually, Windows11", 1),
     ] {
         let chat = vec![Message::user(secret), Message::assistant(asked), Message::user(said)];

@@ -16,6 +16,9 @@ use crate::{
 pub(crate) const HISTORY: usize = 6;
 const REASON_BYTES: usize = 300;
 const ANSWER_BYTES: usize = 80;
+/// With more telling words than these after a secret, or in the reply to it, the talk has moved on.
+const ASIDE_WORDS: usize = 1;
+const ACKNOWLEDGEMENT_WORDS: usize = 3;
 
 /// Where the secrets of a text are.
 type Secrets = Vec<Range<usize>>;
@@ -92,7 +95,11 @@ impl Cleaner<'_> {
             let asked = last.filter(|last| last.role != turn.role);
             let question = asked.and_then(|it| sentences(&it.content).last()?.strip_suffix('?'));
             let answered = question.and_then(|question| self.answer(&turn.content, question));
-            let corrected = || self.correction(&turn.content, &own?.content, question);
+            let corrected = || {
+                let reply = asked.map_or("", |it| &it.content);
+                own.filter(|own| rests_on_a_secret(&own.content, reply))?;
+                self.correction(&turn.content, question)
+            };
             let mut secrets = answered.or_else(corrected).unwrap_or_default();
             echoes.add_to(&mut secrets, &turn.content);
             masked += redact(&mut turn.content, secrets);
@@ -105,12 +112,8 @@ impl Cleaner<'_> {
         self.secrets_after(&format!("{question} is "), message, 0..message.trim().len())
     }
 
-    /// Finds what corrects a secret in its speaker's last message, unless that has another number
-    /// which it could stand for.
-    fn correction(self, message: &str, own: &str, question: Option<&str>) -> Option<Secrets> {
-        if !own.contains(MASK) || own.contains(|c: char| c.is_ascii_digit()) {
-            return None;
-        }
+    /// Finds what corrects the secret that its speaker has just given.
+    fn correction(self, message: &str, question: Option<&str>) -> Option<Secrets> {
         let (whole, correction) = (message.trim(), Correction::of(message.trim()));
         let part = correction.as_ref().map_or(0..whole.len(), |it| it.span.clone());
         let mut said = whole[part.clone()].trim_end_matches(['.', '!']).rsplit(' ');
@@ -243,10 +246,18 @@ impl Cleaner<'_> {
     }
 }
 
+/// Tells whether a message and its reply leave nothing but a secret for a correction to refer to.
+fn rests_on_a_secret(message: &str, reply: &str) -> bool {
+    let Some((_, after)) = message.rsplit_once(MASK) else { return false };
+    let says = |text: &str| words(text).iter().filter(|word| !is_stop_word(&word.form)).count();
+    ![message, reply].iter().any(|text| text.contains(|c: char| c.is_ascii_digit()))
+        && says(after) <= ASIDE_WORDS
+        && says(&reply.replace(MASK, "")) <= ACKNOWLEDGEMENT_WORDS
+}
+
 /// Tells whether something like "Windows11" could answer a question.
 fn wants_a_name(question: &str) -> bool {
-    question.contains(|c: char| c.is_ascii_digit())
-        || words(question).iter().any(|word| word.form.starts_with("wh"))
+    words(question).iter().any(|word| word.form.starts_with("wh"))
 }
 
 pub(crate) fn name(field: &str, name: &mut Option<String>) -> Result<()> {
