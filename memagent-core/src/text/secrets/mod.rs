@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Match, Regex};
 
 pub(crate) use self::echoes::Echoes;
 use super::terms::is_unspaced;
@@ -133,18 +133,7 @@ pub(crate) fn find_secrets(text: &str) -> Vec<Range<usize>> {
     let by_shape = [shaped, passed].into_iter().flat_map(|pattern| pattern.captures_iter(text));
     let mut secrets: Vec<_> = by_shape.filter_map(innermost).collect();
     secrets.extend([labelled, suffixed].into_iter().flat_map(|labels| after_labels(text, labels)));
-    for found in beside.captures_iter(text) {
-        let values = found.iter().skip(1).flatten();
-        let values = values.map(|it| (it.start(), it.as_str().trim_end_matches(CLOSERS)));
-        let passwords = values.filter(|(_, value)| {
-            let is_amount = !value.starts_with(char::is_alphabetic) && !has_both_cases(value);
-            !is_amount
-                && !value.contains(['[', ':'])
-                && value.len() > 6
-                && is_like_a_password(value)
-        });
-        secrets.extend(passwords.map(|(start, value)| start..start + value.len()));
-    }
+    secrets.extend(beside.captures_iter(text).flat_map(|found| passwords_among(&found)));
     secrets.extend(digits.find_iter(text).flat_map(|run| cards::find(text, run.range())));
     secrets.retain(|secret| {
         !text[secret.clone()].starts_with(MASK.trim_end_matches(']'))
@@ -178,6 +167,18 @@ fn redacted(text: &str, mut secrets: Vec<Range<usize>>) -> (Cow<'_, str>, usize)
         done = done.max(secret.end);
     }
     (Cow::Owned(masked + &text[done..]), count)
+}
+
+/// Returns the groups of a match that look like passwords.
+fn passwords_among(found: &Captures) -> Vec<Range<usize>> {
+    let password = |group: Match| {
+        let value = group.as_str().trim_end_matches(CLOSERS);
+        let is_amount = !value.starts_with(char::is_alphabetic) && !has_both_cases(value);
+        let is_plain = !is_amount && !value.contains(['[', ':']);
+        (is_plain && value.len() > 6 && is_like_a_password(value))
+            .then(|| group.start()..group.start() + value.len())
+    };
+    found.iter().skip(1).flatten().filter_map(password).collect()
 }
 
 /// Returns the secrets that the matches of `labels` introduce.
@@ -339,9 +340,16 @@ fn is_random(value: &str) -> bool {
 mod tests {
     use super::*;
 
+    /// Checks that just the parts between bars are masked, and that masking again changes nothing.
+    fn assert_masked(case: &str) {
+        let parts = case.split('|').zip([false, true].into_iter().cycle());
+        let want: String = parts.map(|(it, is_secret)| if is_secret { MASK } else { it }).collect();
+        assert_eq!(mask_secrets(&case.replace('|', "")), want);
+        assert_eq!(mask_secrets(&want), want);
+    }
+
     #[test]
     fn secrets_are_masked_and_the_rest_is_kept() {
-        // The secret is the part between the bars.
         for case in [
             "I deploy on Tuesdays. My password is |plum-EXAMPLE-0000|.",
             "the wifi password for the office is |sunflower|, tell Ana",
@@ -396,16 +404,12 @@ mod tests {
             &format!("\"authToken\": \"|{}|\"", "a1".repeat(NEAR)),
             &format!("pw=|{}x|", "pw=".repeat(FAR)),
         ] {
-            let parts: Vec<_> = case.split('|').collect();
-            let want = [parts[0], MASK, parts[2]].concat();
-            assert_eq!(mask_secrets(&parts.concat()), want);
-            assert_eq!(mask_secrets(&want), want);
+            assert_masked(case);
         }
     }
 
     #[test]
     fn what_a_secret_gives_away_goes_with_it() {
-        // The secrets are the parts between the bars.
         for case in [
             "my password is |hunter22|, sorry |hunter23|",
             "my password is |Tr0ub4dor|. no wait, |tr0ub4dro| not |Tr0ub4dor|.",
@@ -430,11 +434,7 @@ mod tests {
             "card |4111 1111 1111 1111| exp 12/27, 250 dollars please",
             "I charged my card |4111 1111 1111 1111| 03/15/2024.",
         ] {
-            let parts = case.split('|').zip([false, true].into_iter().cycle());
-            let want: String =
-                parts.map(|(it, is_secret)| if is_secret { MASK } else { it }).collect();
-            assert_eq!(mask_secrets(&case.replace('|', "")), want);
-            assert_eq!(mask_secrets(&want), want);
+            assert_masked(case);
         }
     }
 
